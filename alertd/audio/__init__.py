@@ -1,0 +1,1 @@
+"""Signal models: spectra, speech activity and BIC cuts."""

@@ -1,0 +1,7 @@
+"""Model download, graph building and sessions."""
+
+import os
+
+# Both libraries read these as they are imported, and only this package imports them.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

@@ -1,0 +1,1 @@
+"""Where material comes from: files, streams, the schedule, and the cutter."""

@@ -1,0 +1,25 @@
+"""Audio is 16 kHz mono, 16 bits; analysis frames are 10 ms apart."""
+
+RATE = 16_000
+SAMPLE_BYTES = 2
+FRAME_RATE = 100
+HOP = RATE // FRAME_RATE
+
+
+def to_samples(seconds: float) -> int:
+    return round(seconds * RATE)
+
+
+def to_seconds(samples: int) -> float:
+    return samples / RATE
+
+
+def to_frames(seconds: float) -> int:
+    return round(seconds * FRAME_RATE)
+
+
+def clock(seconds: float) -> str:
+    """A position in a recording, as a player shows it: 3:07 or 1:03:07."""
+    minutes, second = divmod(int(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"

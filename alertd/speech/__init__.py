@@ -1,0 +1,1 @@
+"""The recogniser, its lattices and the acoustic check of names."""

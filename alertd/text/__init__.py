@@ -1,0 +1,1 @@
+"""Normalising, query syntax and sentence embeddings."""
