@@ -1,0 +1,1 @@
+../alertd/config/samples/desk.yaml
