@@ -90,7 +90,7 @@ def _beside_file(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", ""), path.expanduser()).absolute()
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     if not 0 < len(text) <= 200:
         raise ValueError("a name has 1 to 200 characters")
     return " ".join(text.split())
@@ -99,7 +99,7 @@ def _one_line(text: str) -> str:
 Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 ManyWords = Annotated[tuple[T, ...], BeforeValidator(_listed_words)]
 Caseless = Annotated[T, BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)]
-Name = Annotated[str, AfterValidator(_one_line)]
+Name = Annotated[str, AfterValidator(one_line)]
 Zone = Annotated[ZoneInfo, parsed(_zone)]
 Address = Annotated[str, parsed(address)]
 Language = Annotated[str, parsed(language)]

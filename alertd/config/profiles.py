@@ -1,6 +1,7 @@
 """Profiles: who wants to hear of what, and when. The docstrings here are the profile reference."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -36,14 +37,23 @@ def _query(text: str) -> str:
     return text
 
 
+@dataclass(frozen=True)
+class Known:
+    """What an interest may name."""
+
+    channels: Collection[str] | None = None  # None: any
+    topics: Collection[str] = TOPICS
+
+
 def _channel(name: str, info: ValidationInfo) -> str:
-    known = (info.context or {}).get("channels")
+    known = (info.context or {}).get("known", Known()).channels
     return name if known is None else choose(name, known, "channel")
 
 
-def _topic(name: str) -> str:
-    spelled = {"sports": "sport", "labor": "labour"}.get(name.lower(), name)
-    return choose(spelled.replace(" ", "-").replace("_", "-"), TOPICS, "topic")
+def _topic(name: str, info: ValidationInfo) -> str:
+    known = (info.context or {}).get("known", Known()).topics
+    built_in = {"sports": "sport", "labor": "labour", "human interest": "human-interest"}.get(name.lower(), name)
+    return name if name in known else choose(built_in, known, "topic")
 
 
 def _existing(path: Path) -> Path:
@@ -78,7 +88,7 @@ class Interest(Section):
     query: Annotated[str, AfterValidator(_query)] | None = None
     """AND, OR, NOT, brackets, phrases, `NEAR/n` and a trailing `*`."""
     topics: ManyWords[Annotated[str, AfterValidator(_topic)]] = ()
-    """Built-in topics: any of them."""
+    """Built-in topics, or those from `train topics`: any of them."""
     about: Annotated[str, Field(min_length=2, max_length=2000)] | None = None
     """A subject, described in a line."""
     examples: Annotated[LocalPath, AfterValidator(_existing)] | None = None
@@ -134,6 +144,9 @@ class Interest(Section):
         """Those in `mentions` and `query`."""
         return [*self.mentions, *(queries.terms_of(queries.parse(self.query)) if self.query else ())]
 
+    def watches(self, channel: str) -> bool:
+        return not self.channels or channel.casefold() in map(str.casefold, self.channels)
+
     @property
     def has_subject(self) -> bool:
         return bool(self.about or self.examples)
@@ -165,6 +178,9 @@ class Profile(Section):
     def name(self) -> str:
         return self._name
 
+    def watches(self, channel: str) -> bool:
+        return any(interest.watches(channel) for interest in self.interests)
+
     def deliveries(self, interest: Interest) -> list[tuple[When, str]]:
         """When, and to which address."""
         return list(dict.fromkeys((d.when, d.to or self.email) for d in interest.deliver or self.deliver))
@@ -176,7 +192,7 @@ def files(folder: Path) -> list[Path]:
     return sorted(path for path in named if path.name[0] not in ".#~" and not path.is_dir())
 
 
-def interpret(source: Document, channels: Collection[str] | None) -> Profile | None:
+def interpret(source: Document, known: Known) -> Profile | None:
     """All of a profile that is usable: a fault disables only the interest, or the optional key, that holds it."""
     if source.data is None:
         return None
@@ -186,7 +202,7 @@ def interpret(source: Document, channels: Collection[str] | None) -> Profile | N
     interests: dict[str, Interest] = {}
     entries = enumerate(listed) if isinstance(listed, list) else [(0, listed)]
     for index, entry in entries:
-        interest = validate(Interest, entry, source, ("interests", index), channels=channels)
+        interest = validate(Interest, entry, source, ("interests", index), known=known)
         if interest and interest.name in interests:
             source.complain(("interests", index, "name"), f"another interest is named {interest.name}; rename one")
         elif interest and not any(place[:2] == ("interests", index) for place in source.faulty):
@@ -214,7 +230,7 @@ def read_all(folder: Path) -> tuple[list[Document], list[Problem]]:
     return [document.read(path) for path in paths if first[path.stem] == path], twins
 
 
-def load(folder: Path, channels: Collection[str] | None) -> tuple[list[Profile], list[Problem]]:
+def load(folder: Path, known: Known) -> tuple[list[Profile], list[Problem]]:
     sources, problems = read_all(folder)
-    profiles = [profile for source in sources if (profile := interpret(source, channels))]
+    profiles = [profile for source in sources if (profile := interpret(source, known))]
     return profiles, problems + [problem for source in sources for problem in sorted(source.problems, key=lambda p: p.line or 0)]

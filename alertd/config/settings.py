@@ -30,6 +30,7 @@ from alertd.config.fields import (
 from alertd.config.naming import NamePattern
 from alertd.inference.cache import default_cache
 from alertd.media.ffmpeg import PROTOCOLS
+from alertd.media.probe import Preference
 from alertd.records.errors import UsageError
 
 SEARCHED = (Path("alertd.yaml"), Path("alertd.yml"), Path("/etc/alertd/alertd.yaml"))
@@ -45,13 +46,14 @@ def _url(*schemes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _socket(text: str) -> tuple[str, int]:
+def socket_address(text: str) -> tuple[str, int]:
     host, _, port = text.rpartition(":")
     if not port.isdecimal() or int(port) > 65_535:
         raise ValueError("expected an address and port, such as 127.0.0.1:8750")
     return host.strip("[]") or "127.0.0.1", int(port)
 
 
+Socket = Annotated[tuple[str, int], parsed(socket_address)]
 WebAddress = Annotated[str, _url("http", "https")]
 
 
@@ -90,10 +92,17 @@ class Keep(Section):
 
 
 class Web(Section):
-    listen: Annotated[tuple[str, int], parsed(_socket)] = Field("127.0.0.1:8750")  # type: ignore[assignment]
-    """Where the pages, the API, `/health` and `/metrics` are served."""
+    listen: Socket = Field("127.0.0.1:8750")  # type: ignore[assignment]
+    """Where the pages, the API and `/health` are served."""
+    metrics: Socket = Field("127.0.0.1:8751")  # type: ignore[assignment]
+    """Where Prometheus metrics are served, with no sign-in. Keep it apart from what readers can reach."""
     url: Annotated[WebAddress, AfterValidator(lambda url: url.rstrip("/"))] | None = None
     """The address at which readers reach those pages. Without it, mails carry a clip in place of links."""
+
+    @property
+    def address(self) -> str:
+        host, port = self.listen
+        return self.url or f"http://{'localhost' if host in ('0.0.0.0', '::', '::1') else host}:{port}"
 
 
 class Channel(Section):
@@ -135,6 +144,10 @@ class Channel(Section):
         if self.schedule and not self.url:
             raise ValueError("only a stream has a schedule; remove it")
         return self
+
+    @property
+    def preference(self) -> Preference:
+        return Preference(self.language, self.video, self.programme, self.audio_track)
 
 
 class Settings(Section):

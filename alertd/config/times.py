@@ -51,6 +51,10 @@ def _instants(day: date, minutes: int, zone: tzinfo) -> list[float]:
     return [wall.replace(fold=fold).timestamp() for fold in (0, 1)]
 
 
+def midnight(day: date, zone: tzinfo) -> float:
+    return _instants(day, 0, zone)[0]
+
+
 def _dates(moment: float, zone: tzinfo, offsets: range) -> Iterator[date]:
     today = datetime.fromtimestamp(moment, zone).date()
     return (today + timedelta(days=offset) for offset in offsets)

@@ -24,6 +24,7 @@ class Session:
         if guard and saturates(path.parent):
             options.add_session_config_entry("session.x64quantprecision", "1")  # u8 * u8: exact, at half the speed
         self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self._outputs = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:

@@ -1,5 +1,6 @@
 """A file's sound, as a stream of samples."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,10 @@ from alertd.media.probe import Preference, Tracks, probe
 from alertd.records.errors import InputError
 from alertd.records.units import RATE, SAMPLE_BYTES, clock, to_seconds
 
-_CHUNK = 1 << 17
+_CHUNK = 1 << 15
+_EDGE = 6.0  # seconds; a capture begins and ends in mid-frame, and ffmpeg runs this far ahead of its reader
+_LOSS = re.compile(r"(?i)packet corrupt|error (submitting|decoding)|decoding error|crc mismatch|invalid data")
+_STATED = ("mp3", "flac", "mov,mp4,m4a,3gp,3g2,mj2")  # formats whose stated length can be relied on
 
 
 def samples(track: Any, rate: int = RATE) -> Any:
@@ -35,7 +39,7 @@ class MediaFile:
         command = samples(source[str(self.tracks.audio.index)]).global_args("-max_error_rate", "1")
         size = 0
         damaged: list[int] = []
-        with Process(command, listener=lambda line: damaged.append(size) if _is_loss(line) else None) as process:
+        with Process(command, level="warning", listener=lambda line: damaged.append(size) if _LOSS.search(line) else None) as process:
             while chunk := process.output.read(_CHUNK):
                 size += len(chunk)
                 yield chunk
@@ -43,10 +47,8 @@ class MediaFile:
                 raise InputError(f"cannot be decoded past {clock(to_seconds(size // SAMPLE_BYTES))}: {process.complaint}")
         if not size and not self.tracks.video:
             raise InputError("holds no sound")
-        if damaged:
-            self.damage = f"has damaged data, so some of its sound is lost; ffmpeg said: {process.complaint}"
-
-
-def _is_loss(line: str) -> bool:
-    """Pictures that lack their references, at the start of a capture, are no loss of sound."""
-    return not line.startswith(("[NULL", "[h264", "[hevc", "[mpeg2video", " ")) and "decode_slice" not in line
+        length, stated = to_seconds(size // SAMPLE_BYTES), self.tracks.duration or 0
+        if places := [time for place in damaged if 0 < (time := to_seconds(place // SAMPLE_BYTES)) < length - _EDGE]:
+            self.damage = f"has damaged data soon after {clock(places[0])}, so some of its sound is lost"
+        elif self.tracks.exact and not self.tracks.video and self.tracks.format in _STATED and length < stated - 1:
+            self.damage = f"is damaged or cut short: {stated - length:.0f} s of its {clock(stated)} are missing"

@@ -8,7 +8,7 @@ import ssl
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from threading import Thread
 from typing import IO, Any, Self, cast
@@ -69,7 +69,7 @@ class Process:
         *,
         level: str = "error",
         folder: Path | None = None,
-        stdin: IO[bytes] | None = None,
+        environment: Mapping[str, str] | None = None,
         lasting: bool = False,
         listener: Callable[[str], None] | None = None,
     ) -> None:
@@ -80,10 +80,11 @@ class Process:
         try:
             self._child = subprocess.Popen(
                 [program, "-nostdin", "-hide_banner", "-nostats", "-y", "-loglevel", level, *arguments],
-                stdin=stdin or subprocess.DEVNULL,
+                stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 cwd=folder,
+                env={**os.environ, **(environment or {})},
                 start_new_session=True,
                 preexec_fn=_die_with_parent if lasting else None,
             )
@@ -111,10 +112,6 @@ class Process:
         self._drain.join()
         return self._child.wait()
 
-    def interrupt(self) -> None:
-        """Asks it to finish its files and end."""
-        self._child.terminate()
-
     @property
     def complaint(self) -> str:
         return self.lines[-1] if self.lines else "ffmpeg ended without a reason"
@@ -127,9 +124,9 @@ class Process:
         self.output.close()
 
 
-def run(command: Any, *, folder: Path | None = None, stdin: IO[bytes] | None = None) -> bytes:
+def run(command: Any, *, folder: Path | None = None) -> bytes:
     """What a short job writes to its standard output."""
-    with Process(command, folder=folder, stdin=stdin) as process:
+    with Process(command, folder=folder) as process:
         output = process.output.read()
         if process.wait():
             raise InputError(process.complaint)

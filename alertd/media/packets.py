@@ -4,12 +4,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import av
 from av.container import InputContainer
 
 from alertd.records.errors import InputError
-from alertd.records.evidence import Packet, Pictures
+from alertd.records.evidence import Codec, Packet, Pictures
 
 _JUMP = 10.0  # seconds; ffmpeg closes up a larger jump in the sound, so the pictures must follow
 _REORDERING = 0.5  # how long after its turn a frame may be stored
@@ -43,15 +44,21 @@ def origin(path: Path) -> Origin:
         return _origin(container)
 
 
-def extent(path: Path) -> float:
-    with _open(path, {}) as container:
-        return (container.duration or 0) / av.time_base
+def first_stamp(path: Path) -> float:
+    """The origin of a captured piece, which may be still growing, read from its first packets alone."""
+    with _open(path, {"probesize": "32768", "analyzeduration": "1", "fflags": "+nofillin"}) as container:
+        try:
+            for packet in container.demux([*container.streams.audio, *container.streams.video][:1]):
+                if packet.pts is not None and packet.time_base:
+                    return float(packet.pts * packet.time_base)
+        except av.FFmpegError as error:
+            raise InputError(str(error.strerror)) from error
+    raise InputError("holds no packets yet")
 
 
 @dataclass(frozen=True)
 class Coded:
-    codec: str
-    extradata: bytes
+    codec: Codec
     packet: Packet
 
 
@@ -63,7 +70,8 @@ def read(
         if not container.streams.video:
             return
         stream = container.streams.video[0] if video is None else container.streams[video]
-        codec, extradata = stream.codec_context.name, bytes(stream.codec_context.extradata or b"")
+        context = cast(av.VideoCodecContext, stream.codec_context)
+        codec = Codec(context.name, bytes(context.extradata or b""), context.width, context.height, context.pix_fmt)
         shift, last = start - _origin(container, audio).stamp, None
         may_jump = bool(container.format.flags & av.format.Flags.ts_discont.value)
         try:
@@ -75,7 +83,7 @@ def read(
                 if last is not None and may_jump and not -2 * _REORDERING < time - last < _JUMP:
                     shift, time = shift + last + 0.04 - time, last + 0.04
                 last = time
-                yield Coded(codec, extradata, Packet(time, bytes(packet), packet.is_keyframe))
+                yield Coded(codec, Packet(time, bytes(packet), packet.is_keyframe))
         except av.FFmpegError:  # a damaged tail; the sound reports it
             return
 
@@ -96,16 +104,16 @@ class Reel:
     def advance(self, start: float, end: float) -> None:
         """Reads up to `end`, and keeps all since the last key frame before `start`."""
         while self.reached < end + _REORDERING and (coded := next(self._source, None)):
-            if (coded.packet.key and coded.packet.time < start - 0.1) or self._size > _MOST_HELD:
+            if (coded.packet.key and coded.packet.time < start - _REORDERING) or self._size > _MOST_HELD:
                 self._forget(len(self._held))
             self._held.append(coded)
             self._size += len(coded.packet.data)
             self.reached = max(self.reached, coded.packet.time)
-        keys = [i for i, coded in enumerate(self._held) if coded.packet.key and coded.packet.time < start - 0.1]
+        keys = [i for i, coded in enumerate(self._held) if coded.packet.key and coded.packet.time < start - _REORDERING]
         self._forget(max(keys, default=0))
 
     def take(self, start: float, end: float) -> Pictures | None:
         self.advance(start, end)
         if not self._held or self.reached < start:
             return None
-        return Pictures(self._held[0].codec, self._held[0].extradata, tuple(coded.packet for coded in self._held))
+        return Pictures(self._held[0].codec, tuple(coded.packet for coded in self._held))

@@ -1,7 +1,7 @@
 """What a file or stream holds, from ffmpeg's description of it, and which of its tracks to monitor."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from alertd.media.ffmpeg import Process
@@ -58,6 +58,7 @@ class Tracks:
     video: Track | None
     subtitles: Track | None
     duration: float | None
+    exact: bool  # the duration is stated, not guessed from the bit rate
     format: str
     bitrate: int  # bits a second; 0 if unknown
 
@@ -79,7 +80,7 @@ def _programmes(lines: Iterable[str]) -> list[Programme]:
             found[-1].tracks.append(Track(int(stream[1]), stream[3], stream[4], stream[2] or "", stream[5]))
         elif rate := re.match(r" +variant_bitrate *: (\d+)", line):
             found[-1].bitrate = found[-1].bitrate or int(rate[1])
-    return [programme for programme in found if programme.of("Audio") or programme.of("Video")]
+    return [programme for programme in found if any(map(programme.of, ("Audio", "Video", "Subtitle")))]
 
 
 def _cheapest_readable(height: int) -> tuple[bool, int]:
@@ -95,7 +96,7 @@ def _programme(found: list[Programme], wanted: Preference, *, ladder: bool) -> P
     def rank(programme: Programme) -> tuple[object, ...]:
         spoken = any(track.speaks(wanted.language) for track in programme.of("Audio"))
         rung = (_cheapest_readable(programme.height) if wanted.video else programme.height, programme.bitrate)
-        return not programme.of("Audio"), not spoken, rung if ladder else ()
+        return not programme.of("Audio"), not (programme.of("Audio") or programme.height), not spoken, rung if ladder else ()
 
     return min(found, key=rank)
 
@@ -131,7 +132,7 @@ def choose(lines: list[str], wanted: Preference) -> Tracks:
     container = re.search(r"^Input #0, (\S+), from", text, re.M)
     found = _programmes(lines)
     if not container or _STILL.fullmatch(container[1]) or not found:
-        raise InputError("holds no audio or video")
+        raise InputError("holds no audio or video that can be decoded")
     programme = _programme(found, wanted, ladder=container[1] in ("hls", "dash"))
     audio = _audio(programme.of("Audio"), wanted)
     video = min(programme.of("Video"), key=lambda track: _cheapest_readable(track.height), default=None)
@@ -144,6 +145,7 @@ def choose(lines: list[str], wanted: Preference) -> Tracks:
         video if wanted.video else None,
         _subtitles(programme.of("Subtitle"), audio, wanted),
         int(length[1]) * 3600 + int(length[2]) * 60 + float(length[3]) if length else None,
+        "Estimating duration from bitrate" not in text,
         container[1],
         programme.bitrate or (1000 * int(rate[1]) if rate else 0),
     )
@@ -153,13 +155,12 @@ def probe(
     address: str,
     options: Mapping[str, object],
     wanted: Preference,
-    started: Callable[[Process], None] = lambda _: None,
+    environment: Mapping[str, str] | None = None,
     timeout: float = 25,
 ) -> Tracks:
     lines: list[str] = []
     arguments = [part for name, value in options.items() for part in (f"-{name}", str(value))]
-    with Process([*arguments, "-i", address], level="info", listener=lines.append, lasting=True) as process:
-        started(process)
+    with Process([*arguments, "-i", address], level="info", listener=lines.append, lasting=True, environment=environment) as process:
         status = process.wait(timeout)
     if not any(line.startswith("Input #0") for line in lines):
         reason = "no answer" if status < 0 else process.complaint.removeprefix("Error opening input files: ")

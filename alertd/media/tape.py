@@ -1,6 +1,7 @@
 """Sound, stills and clips from any interval of a recording, whether it is one file or many captured pieces."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -122,11 +123,18 @@ class Tape:
             run(ffmpeg.output(*streams, str(scratch / "clip"), f="mp4", **options), folder=folder)
             return (scratch / "clip").read_bytes(), ".mp4" if folder else ".m4a"
 
-    def compact(self, target: Path) -> None:
-        """All its sound as Opus. Its last piece must have an end."""
+    def compact(self, target: Path, start: float, end: float) -> None:
+        """Its sound as Opus. A piece that cannot be read becomes silence."""
         with TemporaryDirectory() as name:
             raw = Path(name) / "sound"
-            raw.write_bytes(self.sound(self._pieces[0].start, self._pieces[-1].end) or bytes(RATE))
+            with raw.open("wb") as file:
+                for piece in self._pieces:
+                    file.seek(round((piece.start - start) * RATE) * SAMPLE_BYTES)
+                    with suppress(InputError):
+                        file.write(self.sound(piece.start, piece.end))
+                if not self._probed:
+                    raise InputError(f"{self._pieces[0].path.parent}: none of these pieces can be read")
+                file.truncate(max(1, round((end - start) * RATE)) * SAMPLE_BYTES)
             source = ffmpeg.input(str(raw), f="s16le", ar=RATE)
             run(source.output(f"file:{target}", f="ogg", acodec="libopus", compression_level=3, **{"b:a": "20k"}))
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from alertd.records.stories import Via
+from alertd.records.stories import Kind, Via
 
 DOUBTFUL = 0.75  # a hit below this confidence is shown as doubtful
 HeldBack = Literal["advert", "repeat"]
@@ -24,8 +24,21 @@ class Hit(Struct, frozen=True):
     def doubtful(self) -> bool:
         return self.confidence < DOUBTFUL
 
+    @property
+    def as_spelled(self) -> bool:
+        return self.term.removesuffix("*").casefold() in self.heard.casefold()
+
 
 MAIN, CAPTIONS = -1, -2
+
+
+class Verdict(Struct, frozen=True):
+    """What the topic models say of one condition of an interest."""
+
+    score: float
+    why: str
+    focus: int = 0  # the index of a word in the sentence that weighed most
+    methods: tuple[tuple[str, float, float], ...] = ()  # each method's name, score and weight
 
 
 class Match(Struct, frozen=True):
@@ -37,9 +50,9 @@ class Match(Struct, frozen=True):
     matched: bool
     why: str
     hits: tuple[Hit, ...] = ()
-    focus: int = 0  # without hits, the index of a word in the sentence that weighed most
+    focus: int = 0  # as in its verdict
     held_back: HeldBack | None = None
-    methods: tuple[tuple[str, float, float], ...] = ()  # each topic method's score and weight
+    methods: tuple[tuple[str, float, float], ...] = ()
 
 
 class Quote(Struct, frozen=True):
@@ -68,4 +81,12 @@ class Alert(Struct, frozen=True):
     quotes: tuple[Quote, ...]
     story: str | None = None  # None until the story has ended
     topics: tuple[str, ...] = ()
+    kind: Kind = "story"
+    repeat_of: str | None = None
     id: int = 0
+
+    @property
+    def notable_hits(self) -> list[Hit]:
+        """For each term without a sure hit that is spelled as the reader spells it, its best hit."""
+        best = {hit.term: hit for hit in sorted(self.match.hits, key=lambda hit: (hit.as_spelled, hit.confidence))}
+        return [hit for hit in best.values() if hit.doubtful or not hit.as_spelled][:5]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from alertd.records.units import SAMPLE_BYTES, to_seconds
+from alertd.records.units import to_seconds
 
 
 class Packet(Struct, frozen=True, array_like=True):
@@ -16,11 +16,18 @@ class Packet(Struct, frozen=True, array_like=True):
     key: bool
 
 
+class Codec(Struct, frozen=True):
+    name: str
+    extradata: bytes
+    width: int
+    height: int
+    pixels: str | None
+
+
 class Pictures(Struct, frozen=True):
     """A block's video as it was coded, from a key frame before its start."""
 
-    codec: str
-    extradata: bytes
+    codec: Codec
     packets: tuple[Packet, ...]
 
 
@@ -37,14 +44,11 @@ class Block(Struct, frozen=True):
     """A few seconds of a recording that end in a pause."""
 
     offset: int  # in samples
-    pcm: bytes
+    stop: int
+    pcm: bytes = b""  # empty where there is no sound
     tail: bytes = b""  # the sound just after, for where there was no real pause to cut in
     pictures: Pictures | None = None
     cues: tuple[Cue, ...] = ()
-
-    @property
-    def stop(self) -> int:
-        return self.offset + len(self.pcm) // SAMPLE_BYTES
 
     @property
     def start(self) -> float:
@@ -68,13 +72,6 @@ class Word(Struct, frozen=True, array_like=True):
     rivals: tuple[tuple[str, float], ...] = ()
 
 
-class WatchedName(Struct, frozen=True, order=True):
-    """A spelling to listen for, and the term that it stands for. The two differ for `sounds_like`."""
-
-    term: str
-    spelling: str
-
-
 class NameCheck(Struct, frozen=True, array_like=True):
     """What the acoustic model said when asked whether a span of speech is a watched name."""
 
@@ -85,13 +82,35 @@ class NameCheck(Struct, frozen=True, array_like=True):
     confidence: float
 
 
-class Sentence(Struct, frozen=True, array_like=True):
-    """A sentence, or the part of one that lies in a block."""
+class Passage(Struct, frozen=True, array_like=True):
+    """A sentence or a few, as indexes into a sequence of words, and their embedding as float16."""
+
+    first: int
+    stop: int
+    vector: bytes
+
+
+class Sound(Struct, frozen=True):
+    cepstra: bytes  # float16, a row for each frame
+    audible: bytes  # a byte for each frame: 0 in a pause
+    music: float  # the probability that any words are sung or imagined, not spoken
+    prints: tuple[tuple[float, int], ...]  # time and hash
+
+
+class Frames(Struct, frozen=True):
+    times: tuple[float, ...]
+    features: bytes  # float16, a row for each frame
+    looks: tuple[tuple[float, bytes], ...]  # time and thumbnail, twice a second
+
+
+class Reading(Struct, frozen=True):
+    """A line of text on the screen, for as long as it stayed unchanged within one block."""
 
     start: float
     end: float
-    text: str
-    vector: bytes  # its embedding, as float16
+    box: tuple[float, float, float, float]  # left, top, right and bottom, as shares of the picture
+    words: tuple[Word, ...]
+    scrolling: bool = False
 
 
 class ScreenLine(Struct, frozen=True, array_like=True):
@@ -110,6 +129,9 @@ class Evidence(Struct, frozen=True):
     end: float
     words: tuple[Word, ...] = ()
     checks: tuple[NameCheck, ...] = ()
-    sentences: tuple[Sentence, ...] = ()
-    cepstra: bytes = b""  # float16, a row for each frame
-    activity: bytes = b""  # a byte for each frame: 1 where there may be speech
+    sentences: tuple[Passage, ...] = ()
+    captioned: bool = False  # the words are captions, not recognised speech
+    captions: tuple[Word, ...] = ()  # those beside recognised speech
+    sound: Sound | None = None
+    frames: Frames | None = None
+    readings: tuple[Reading, ...] = ()

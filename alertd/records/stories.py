@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from alertd.records.evidence import NameCheck, ScreenLine, Word
+from alertd.records.evidence import NameCheck, Passage, ScreenLine, Word
 
 Kind = Literal["story", "advert", "music", "ticker"]
 Via = Literal["speech", "screen", "caption", "text"]
@@ -31,14 +31,6 @@ class Recording(Struct, frozen=True):
     id: int = 0
 
 
-class Passage(Struct, frozen=True, array_like=True):
-    """A few sentences of a story, as indexes into its words, and their embedding."""
-
-    first: int
-    stop: int
-    vector: bytes
-
-
 class Content(Struct, frozen=True, omit_defaults=True):
     """What was said and shown."""
 
@@ -49,6 +41,18 @@ class Content(Struct, frozen=True, omit_defaults=True):
     captions: tuple[Word, ...] = ()  # those that accompany recognised speech
     screen: tuple[ScreenLine, ...] = ()
     passages: tuple[Passage, ...] = ()
+
+
+class Segment(Struct, frozen=True):
+    """A story as the tracker gives it, before it has a place in the archive."""
+
+    start: float
+    end: float
+    content: Content
+    kind: Kind = "story"
+    title: str = ""
+    extract: str = ""
+    prints: tuple[tuple[float, int], ...] = ()  # of its sound
 
 
 class Story(Struct, frozen=True):

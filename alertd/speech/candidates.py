@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,9 +42,11 @@ class Names:
 
     def likeness(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """From 0 to 1, with a row for each text and a column for each name."""
-        by_letter = cdist(list(map(letters, texts)), self._letters, scorer=Indel.normalized_similarity)
-        by_sound = cdist(list(map(sound_key, texts)), self._sounds, scorer=Indel.normalized_similarity)
-        return np.asarray((by_letter + by_sound) / 2, np.float32)
+        return self.compare([letters(text) for text in texts], [sound_key(text) for text in texts])
+
+    def compare(self, spelled: Sequence[str], sounds: Sequence[str]) -> NDArray[np.float32]:
+        by_letter = cdist(spelled, self._letters, scorer=Indel.normalized_similarity)
+        return np.asarray((by_letter + cdist(sounds, self._sounds, scorer=Indel.normalized_similarity)) / 2, np.float32)
 
 
 @lru_cache(maxsize=4)
@@ -60,13 +63,16 @@ def commonness(heard: str, language: str) -> float:
     return min((zipf(part.written, language) for part in pieces(heard, language)), default=7.0)
 
 
-def _spans(words: Sequence[Word], most: int) -> Iterator[tuple[int, int]]:
+def _spans(words: Sequence[Word], most: int) -> Iterator[tuple[int, int, str, str]]:
+    """First and stop, letters, and sound key."""
+    texts = [bare(word.text).removesuffix("'s") for word in words]
+    joins = [not ends_sentence(a.text) and b.start - a.end <= _LONGEST_PAUSE for a, b in pairwise(words)] + [False]
     for first in range(len(words)):
+        spelled = sound = ""
         for last in range(first, min(first + most, len(words))):
-            yield first, last + 1
-            if ends_sentence(words[last].text) or last + 1 == len(words):
-                break
-            if words[last + 1].start - words[last].end > _LONGEST_PAUSE:
+            spelled, sound = spelled + letters(texts[last]), sound + sound_key(texts[last]).removeprefix(sound[-1:])
+            yield first, last + 1, spelled, sound
+            if not joins[last]:
                 break
 
 
@@ -82,14 +88,16 @@ def propose(words: Sequence[Word], names: Names, language: str) -> list[Candidat
     """Best first. A word that already spells a name needs no check for it."""
     if not names.spellings:
         return []
-    spans = [(first, stop, _bare_name(words[first:stop])) for first, stop in _spans(words, max(3, names.most_words))]
+    spans = list(_spans(words, max(3, names.most_words)))
     found: list[Candidate] = []
     for at in range(0, len(spans), _SPANS_AT_ONCE):
-        some = spans[at : at + _SPANS_AT_ONCE]
-        likeness = names.likeness([heard for _, _, heard in some])
-        bars = np.array([_bar(words[first:stop], heard, language) for first, stop, heard in some])
-        for row, column in np.argwhere(likeness >= bars[:, None]).tolist():
-            found.append(Candidate(names.spellings[column], *some[row], float(likeness[row, column])))
+        firsts, stops, spelled, sounds = zip(*spans[at : at + _SPANS_AT_ONCE], strict=True)
+        likeness = names.compare(spelled, sounds)
+        for row in np.flatnonzero(likeness.max(axis=1) >= LEAST_LIKENESS).tolist():
+            span = words[firsts[row] : stops[row]]
+            heard = _bare_name(span)
+            for column in np.flatnonzero(likeness[row] >= _bar(span, heard, language)).tolist():
+                found.append(Candidate(names.spellings[column], firsts[row], stops[row], heard, float(likeness[row, column])))
     found.sort(key=lambda candidate: -candidate.likeness)
     taken: dict[int, list[str]] = {}
     chosen = []

@@ -1,0 +1,1 @@
+"""Search and previews over what is stored."""

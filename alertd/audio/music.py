@@ -1,0 +1,44 @@
+"""Tells song from speech, with or without music under it. WebRTC's detector takes both for speech."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from alertd.audio.activity import loudness, smooth
+from alertd.audio.spectra import Floats
+from alertd.inference.trained import sigmoid
+from alertd.records.evidence import Word
+
+_SPEECH_SWING_DB = 4.0
+_SPEECH_PACE = 0.08  # seconds a letter; newsreaders are quicker
+_STEADY = 0.115
+
+
+def swing(power: Floats) -> float:
+    """How far loudness rises and falls at the rate of syllables, in decibels. Speech has gaps; accompaniment fills them."""
+    decibels = loudness(power)
+    return float(np.std(smooth(decibels, 5) - smooth(decibels, 40)))
+
+
+def steadiness(power: Floats) -> float:
+    """How alike the harmonics are 120 ms apart, in the loud frames. Notes are held; a speaking voice glides."""
+    spectra = np.log(power[::4, 3:100] + 1e-7)
+    ripple = spectra[:, 1:-1] - (spectra[:, :-2] + spectra[:, 2:]) / 2
+    ripple /= np.linalg.norm(ripple, axis=1, keepdims=True) + 1e-6
+    level = loudness(power[::4])[:-3]
+    return float((ripple[:-3] * ripple[3:]).sum(axis=1)[level >= np.median(level)].mean())
+
+
+def pace(words: Sequence[Word]) -> float:
+    """Seconds a letter, pauses aside."""
+    steps = [(b.start - a.start, len(a.text) + 1) for a, b in pairwise(words) if b.start - a.end < 0.6]
+    return sum(time for time, _ in steps) / sum(size for _, size in steps) if len(steps) > 2 else 2 * _SPEECH_PACE
+
+
+def music_probability(power: Floats, words: Sequence[Word]) -> float:
+    """High only where the tests agree, since calling speech music would hide an alert."""
+    if len(power) < 100:
+        return 0.0
+    tests = (_SPEECH_SWING_DB - swing(power)) * 3, (steadiness(power) - _STEADY) * 60, (pace(words) - _SPEECH_PACE) * 150
+    return sigmoid(min(tests))

@@ -1,0 +1,1 @@
+"""Mail: when it is due, what it says, and sending it."""

@@ -1,0 +1,1 @@
+"""Terms, queries and interests, held against stories."""

@@ -1,0 +1,72 @@
+"""The workers, with the models that they need."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from pathlib import Path
+from typing import ParamSpec, Self, TypeVar
+
+from alertd.config.settings import Settings
+from alertd.inference.cache import MEANING, SPEECH, ensure
+from alertd.pipeline import analysis
+from alertd.pipeline.analysis import Brief, Captions
+from alertd.pipeline.workers import LocalWorkers, ahead, usable_cores
+from alertd.records.evidence import Block, Evidence, NameCheck, Word
+from alertd.records.stories import Content
+from alertd.speech.candidates import Candidate
+from alertd.speech.transcriber import Heard
+
+P, T = ParamSpec("P"), TypeVar("T")
+TEXTS_PER_JOB = 16
+
+
+class Engine:
+    """Models are fetched here, in the caller's process, before any job needs them."""
+
+    def __init__(self, settings: Settings, executor: Executor | None = None) -> None:
+        self.models: Path = settings.models
+        self.slots = settings.cores or usable_cores()
+        self._executor = executor or LocalWorkers(self.slots)
+
+    def warm_up(self, *, speech: bool, meaning: bool) -> None:
+        """Starts loading models, while the caller does other work."""
+        wanted: list[Callable[[Path], object]] = []
+        for model, load, needed in ((SPEECH, analysis.speech_model, speech), (MEANING, analysis.embedder, meaning)):
+            if needed and ensure(model, self.models):
+                wanted.append(load)
+        for load in wanted:
+            self._executor.submit(analysis.warm_up, self.models, load)
+
+    def submit(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        """Any pure function that needs no model."""
+        return self._executor.submit(job, *args, **kwargs)
+
+    def ahead(self, items: Iterable[T]) -> Iterator[T]:
+        return ahead(items, 3 * self.slots)
+
+    def hear(self, block: Block, language: str | None) -> Future[Heard]:
+        ensure(SPEECH, self.models)
+        return self._executor.submit(analysis.hear, block, Brief(self.models, language))
+
+    def analyse(self, block: Block, language: str | None, names: tuple[str, ...], captions: Captions = "beside") -> Future[Evidence]:
+        for model in (SPEECH, MEANING) if block.pcm else (MEANING,):
+            ensure(model, self.models)
+        return self._executor.submit(analysis.analyse, block, Brief(self.models, language, names, captions))
+
+    def read(self, texts: Sequence[str], language: str | None = None) -> Future[list[Content]]:
+        ensure(MEANING, self.models)
+        return self._executor.submit(analysis.read_texts, texts, Brief(self.models, language))
+
+    def read_all(self, texts: Sequence[str]) -> Iterator[Content]:
+        """Only a few jobs wait at a time, so that live work is never far down the queue."""
+        jobs = (self.read(texts[first : first + TEXTS_PER_JOB]) for first in range(0, len(texts), TEXTS_PER_JOB))
+        return (content for job in ahead(jobs, self.slots) for content in job.result())
+
+    def listen(self, block: Block, words: Sequence[Word], candidates: Sequence[Candidate], language: str) -> Future[list[NameCheck]]:
+        ensure(SPEECH, self.models)
+        return self._executor.submit(analysis.listen_again, block, words, candidates, Brief(self.models, language))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.shutdown(wait=False, cancel_futures=True)

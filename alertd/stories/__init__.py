@@ -1,0 +1,1 @@
+"""Story boundaries and titles."""

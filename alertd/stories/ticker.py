@@ -1,0 +1,85 @@
+"""Stitches the readings of a ticker into whole items, and gives each once however often it comes round."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from msgspec import Struct
+from rapidfuzz import fuzz, process
+
+from alertd.records.evidence import Reading, Word
+from alertd.text.normalise import fold
+from alertd.text.words import text_of
+from alertd.video.ocr import SEPARATOR
+
+_SHORTEST, _LONGEST = 3, 45  # words in an item
+_REMEMBERED = 300
+_ONE_ROUND = 300.0  # seconds within which a ticker has usually come round
+_FLIP_ROW = 0.91  # below this share of the height, a line that stands still is a ticker that flips
+
+
+def is_ticker(reading: Reading) -> bool:
+    return reading.scrolling or (reading.box[1] > _FLIP_ROW and len(reading.words) > 4)
+
+
+class _Band(Struct):
+    row: float
+    tail: list[Word] = []  # the latest words, by which the next reading is joined on
+    item: list[Word] = []
+    whole: bool = False  # the item's beginning was seen
+
+
+class Ticker(Struct):
+    bands: list[_Band] = []
+    fragments: list[list[Word]] = []  # items seen in part; each waits for a round, in case it comes whole
+    known: list[str] = []
+
+    def successor(self, *, continues: bool) -> "Ticker":
+        return Ticker(known=self.known if continues else [])
+
+    def _is_new(self, words: Sequence[Word], *, whole: bool) -> bool:
+        text = fold(text_of(words))
+        if len(words) < _SHORTEST:
+            return False
+        twin = process.extractOne(text, self.known, scorer=fuzz.ratio if whole else fuzz.partial_ratio, score_cutoff=92)
+        figures = [word for word in text.split() if word.isdigit()]
+        if twin and all(figure in twin[0].split() for figure in figures):
+            self.known.append(self.known.pop(twin[2]))
+            return False
+        self.known = [*self.known[-_REMEMBERED:], text]
+        return True
+
+    def _end_item(self, band: _Band, *, seen_end: bool) -> Iterator[list[Word]]:
+        item, whole, band.item, band.whole = band.item, band.whole and seen_end, [], seen_end
+        if not whole:
+            self.fragments += [item] if item else []
+        elif self._is_new(item, whole=True):
+            yield item
+
+    def _scroll(self, reading: Reading) -> Iterator[list[Word]]:
+        band = next((band for band in self.bands if abs(band.row - reading.box[1]) < 0.03), None)
+        if band is None:
+            self.bands.append(band := _Band(reading.box[1]))
+        old, new = ([fold(word.text) for word in words] for words in (band.tail, reading.words[:25]))
+        shared = max(SequenceMatcher(None, old, new, False).get_matching_blocks(), key=lambda run: run.size)
+        joined = shared.size >= 2 or (shared.size == 1 and shared.a == len(old) - 1 and shared.b < 3)
+        if not joined:
+            yield from self._end_item(band, seen_end=False)
+        for word in reading.words[shared.b + len(old) - shared.a if joined else 0 :]:
+            band.item += [word] if word.text != SEPARATOR else []
+            if word.text == SEPARATOR or len(band.item) >= _LONGEST:
+                yield from self._end_item(band, seen_end=True)
+        band.tail = list(reading.words[-12:])
+
+    def feed(self, readings: Sequence[Reading], now: float) -> Iterator[list[Word]]:
+        """The items that are complete and new. With `now` infinite, also those that never will be complete."""
+        for reading in readings:
+            if reading.scrolling:
+                yield from self._scroll(reading)
+            elif self._is_new(reading.words, whole=True):
+                yield list(reading.words)
+        for band in self.bands:
+            if band.item and now - band.item[-1].end > 30:
+                yield from self._end_item(band, seen_end=False)
+        due = [item for item in self.fragments if now - item[-1].end > _ONE_ROUND]
+        self.fragments = [item for item in self.fragments if item not in due]
+        yield from (item for item in sorted(due, key=len, reverse=True) if self._is_new(item, whole=False))

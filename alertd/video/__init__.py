@@ -1,0 +1,1 @@
+"""Frame features, scene classes and on-screen text."""

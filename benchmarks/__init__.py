@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. None of them is a test."""

@@ -1,0 +1,1 @@
+"""Composes TV news shows whose stories and scenes are known."""

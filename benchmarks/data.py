@@ -1,0 +1,28 @@
+"""Reading the real data, and mixing music under speech."""
+
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alertd.audio.spectra import waveform
+from alertd.media.decode import MediaFile
+from alertd.media.probe import Preference
+
+
+def rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
+
+
+def sound(path: Path) -> bytes:
+    return b"".join(MediaFile(path, Preference()).sound())
+
+
+def over_music(speech: bytes, music: bytes, decibels: float) -> bytes:
+    """The music repeats, so many decibels below the speech."""
+    voice = waveform(speech)
+    bed = np.resize(waveform(music), len(voice))
+    mixed = voice + bed * voice.std() / bed.std() * 10 ** (-decibels / 20)
+    return bytes((np.clip(mixed, -1, 0.9999) * 32_768).astype("<i2").tobytes())
