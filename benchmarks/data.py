@@ -26,3 +26,8 @@ def over_music(speech: bytes, music: bytes, decibels: float) -> bytes:
     bed = np.resize(waveform(music), len(voice))
     mixed = voice + bed * voice.std() / bed.std() * 10 ** (-decibels / 20)
     return bytes((np.clip(mixed, -1, 0.9999) * 32_768).astype("<i2").tobytes())
+
+
+def librispeech(data: Path) -> dict[Path, str]:
+    lines = (line.split("\t") for line in (data / "librispeech-other/transcripts.tsv").read_text().splitlines())
+    return {data / f"librispeech-other/{name}.flac": text for name, text in lines if name[0].isdigit()}

@@ -11,8 +11,8 @@ from alertd.inference.trained import sigmoid
 from alertd.records.evidence import Word
 
 _SPEECH_SWING_DB = 4.0
-_SPEECH_PACE = 0.08  # seconds a letter; newsreaders are quicker
-_STEADY = 0.115
+_SPEECH_PACE = 0.07  # seconds a letter
+_STEADY = 0.16
 
 
 def swing(power: Floats) -> float:
@@ -37,8 +37,8 @@ def pace(words: Sequence[Word]) -> float:
 
 
 def music_probability(power: Floats, words: Sequence[Word]) -> float:
-    """High only where the tests agree, since calling speech music would hide an alert."""
+    """Speech stays below a half on the whole, even with music only 3 dB under it."""
     if len(power) < 100:
         return 0.0
-    tests = (_SPEECH_SWING_DB - swing(power)) * 3, (steadiness(power) - _STEADY) * 60, (pace(words) - _SPEECH_PACE) * 150
-    return sigmoid(min(tests))
+    drawn_out = min(max(60 * (pace(words) - _SPEECH_PACE), -0.5), 3.0)
+    return sigmoid(2 * (_SPEECH_SWING_DB - swing(power)) + 50 * (steadiness(power) - _STEADY) + drawn_out)

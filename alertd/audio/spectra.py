@@ -16,7 +16,7 @@ _TAPER = np.pad(np.hanning(_WINDOW), (_FFT - _WINDOW) // 2).astype(np.float32)
 
 
 def waveform(pcm: bytes) -> Floats:
-    return np.frombuffer(pcm, "<i2").astype(np.float32) / 32_768
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32_768)
 
 
 def power_spectra(pcm: bytes) -> Floats:
@@ -46,4 +46,4 @@ def log_mels(power: Floats, count: int = MELS) -> Floats:
 def cepstra(power: Floats, bands: int = 26) -> Floats:
     """The first 13 mel cepstral coefficients, without mean subtraction."""
     cosines = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, np.arange(CEPSTRA))) * np.sqrt(2 / bands)
-    return log_mels(power, bands) @ cosines.astype(np.float32)
+    return np.asarray(log_mels(power, bands) @ cosines, np.float32)

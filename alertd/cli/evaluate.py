@@ -35,9 +35,9 @@ def topics(
     settings = load_settings(config, state=state, models=models)
 
     from alertd.evaluation import topics
+    from alertd.inference import files
     from alertd.matching.subjects import classifiers
     from alertd.pipeline.engine import Engine
-    from alertd.inference import files
     from alertd.topics.classifier import Classifier
 
     classifier = files.load(Classifier, model) if model else classifiers(settings.state)[-1]

@@ -25,10 +25,10 @@ def topics(
     settings = load_settings(config, state=state, models=models)
 
     from alertd.evaluation import topics
+    from alertd.inference import files
     from alertd.matching.subjects import TOPICS_FILE
     from alertd.pipeline.engine import Engine
     from alertd.store.database import Database
-    from alertd.inference import files
 
     with Database(settings.state), Engine(settings) as engine:
         model = topics.train(topics.read(engine, data), method)

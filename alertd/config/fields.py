@@ -32,6 +32,11 @@ class Section(BaseModel):
     )
 
 
+def typed(default: object) -> Any:
+    """A default as it would be typed in the file. It goes through the same validation."""
+    return default
+
+
 def likely(word: str, choices: Iterable[str]) -> str:
     options = {fold(choice): choice for choice in choices}
     if close := get_close_matches(fold(word), options, 1):

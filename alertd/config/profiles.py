@@ -21,6 +21,7 @@ from alertd.config.fields import (
     Zone,
     choose,
     parsed,
+    typed,
     validate,
 )
 from alertd.config.times import When
@@ -101,7 +102,7 @@ class Interest(Section):
     """A hit inside one of these phrases does not count."""
     exclude: ManyWords[Term] = ()
     """Any of these drops the story; beside `mentions`, only the hits in the same sentence."""
-    sounds_like: dict[Term, ManyWords[Term]] = Field({})
+    sounds_like: dict[Term, ManyWords[Term]] = typed({})
     """For names that are said unlike their spelling: `{Siobhan: Shivawn}`."""
     sensitivity: Caseless[Literal["low", "normal", "high"]] = "normal"
     """`high` sends more doubtful matches, `low` only sure ones."""
@@ -164,11 +165,11 @@ class Profile(Section):
     """Each is an alert of its own. Within one, every condition given must hold."""
     timezone: Zone | None = None
     """Of air times, digests and quiet hours."""
-    deliver: Deliveries = Field("instant")  # type: ignore[assignment]
+    deliver: Deliveries = typed("instant")
     """One value or a list. `instant` becomes `story` for an interest that needs the whole story."""
     quiet_hours: Many[Hours] = ()
     """Such as `22:00-07:00`. Mail is held, never dropped."""
-    mails_per_hour: int = Field(20, ge=1)
+    mails_per_hour: int = Field(default=20, ge=1)
     """Past this, alerts are bundled, none for longer than five minutes."""
     notify: Many[Annotated[str, AfterValidator(_service)]] = ()
     """Apprise addresses (Slack, Teams, ntfy, webhooks) that also get each instant or story alert."""

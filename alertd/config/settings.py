@@ -25,6 +25,7 @@ from alertd.config.fields import (
     Section,
     Zone,
     parsed,
+    typed,
     validate,
 )
 from alertd.config.naming import NamePattern
@@ -60,7 +61,7 @@ WebAddress = Annotated[str, _url("http", "https")]
 class Mail(Section):
     host: str = "localhost"
     """The SMTP server."""
-    port: int | None = Field(None, ge=1, le=65_535)
+    port: int | None = Field(default=None, ge=1, le=65_535)
     """By default 587 for `starttls`, 465 for `tls` and 25 for `none`."""
     security: Caseless[Literal["starttls", "tls", "none"]] = "starttls"
     """The server's certificate is always verified."""
@@ -81,20 +82,20 @@ class Mail(Section):
 
 
 class Keep(Section):
-    video: Duration = Field("7d")  # type: ignore[assignment]
+    video: Duration = typed("7d")
     """How long live captures stay as they were broadcast. Then their sound is kept as Opus."""
-    audio: Duration = Field("90d")  # type: ignore[assignment]
+    audio: Duration = typed("90d")
     """How long that sound is kept, for clips and for searching names."""
-    transcripts: Duration = Field("365d")  # type: ignore[assignment]
+    transcripts: Duration = typed("365d")
     """How long the stories, alerts and sent mail of monitored channels are kept."""
-    free: ByteSize = Field("2GB")  # type: ignore[assignment]
+    free: ByteSize = typed("2GB")
     """Below this much free disk, the oldest captured media are deleted early."""
 
 
 class Web(Section):
-    listen: Socket = Field("127.0.0.1:8750")  # type: ignore[assignment]
+    listen: Socket = typed("127.0.0.1:8750")
     """Where the pages, the API and `/health` are served."""
-    metrics: Socket = Field("127.0.0.1:8751")  # type: ignore[assignment]
+    metrics: Socket = typed("127.0.0.1:8751")
     """Where Prometheus metrics are served, with no sign-in. Keep it apart from what readers can reach."""
     url: Annotated[WebAddress, AfterValidator(lambda url: url.rstrip("/"))] | None = None
     """The address at which readers reach those pages. Without it, mails carry a clip in place of links."""
@@ -126,15 +127,15 @@ class Channel(Section):
     """Read a stream's captions beside recognition, `instead` of it for as long as they flow, or not at all."""
     programme: int | None = None
     """The number of the programme to take from a multiplex."""
-    audio_track: int | None = Field(None, ge=1)
+    audio_track: int | None = Field(default=None, ge=1)
     """Which audio track to take, from 1. By default, the main one in the channel's language."""
     ca_file: LocalPath | None = None
     """Certificates to trust for this channel in place of the system's."""
     name_pattern: Annotated[NamePattern, parsed(NamePattern)] | None = None
     """For a folder: how file names give the air time, such as `news-%Y%m%d-%H%M`."""
-    every: Annotated[Duration, AfterValidator(lambda seconds: max(seconds, 1))] = Field("5 min")  # type: ignore[assignment]
+    every: Annotated[Duration, AfterValidator(lambda seconds: max(seconds, 1))] = typed("5 min")
     """For a feed: how often it is polled."""
-    largest_enclosure: ByteSize = Field("500MB")  # type: ignore[assignment]
+    largest_enclosure: ByteSize = typed("500MB")
     """For a feed: the largest podcast episode that is downloaded."""
 
     @model_validator(mode="after")
@@ -159,9 +160,9 @@ class Settings(Section):
     """Is told of dead streams, a backlog, a filling disk and undeliverable mail, and may open the status page."""
     heartbeat: WebAddress | None = None
     """Fetched every minute while alertd is working and can send mail, for a service that notices when that stops."""
-    keep: Keep = Field({})  # type: ignore[assignment]
+    keep: Keep = typed({})
     """Retention. Replayed files, their stories and saved clips are never deleted."""
-    web: Web = Field({})  # type: ignore[assignment]
+    web: Web = typed({})
     """The pages and the API."""
     channels: Many[Channel] = ()
     """What the daemon monitors."""
@@ -175,7 +176,7 @@ class Settings(Section):
     """A folder of mail templates that replace those of the same name."""
     ffmpeg: LocalPath | None = None
     """Another ffmpeg program, in place of the one that comes with alertd."""
-    cores: int | None = Field(None, ge=1, le=1024)
+    cores: int | None = Field(default=None, ge=1, le=1024)
     """How many cores analysis may use. By default, all."""
 
     @model_validator(mode="after")

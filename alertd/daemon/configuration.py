@@ -75,7 +75,7 @@ def _last_good(db: Database, source: Document) -> Document | None:
 def _profile(db: Database, source: Document, known: Known) -> tuple[Profile | None, Fault | None]:
     profile = profiles.interpret(source, known)
     saved = _last_good(db, source)
-    earlier = saved and profiles.interpret(saved, known)
+    earlier = profiles.interpret(saved, known) if saved else None
     if not source.problems:
         return profile, None
     email = next((version.email for version in (earlier, profile) if version), None)
@@ -86,7 +86,7 @@ def load(db: Database, path: Path, overrides: Overrides, previous: Configuration
     source = document.read(path)
     loaded = settings.interpret(source)
     saved = _last_good(db, source)
-    loaded = loaded or (saved and settings.interpret(saved))
+    loaded = loaded or (settings.interpret(saved) if saved else None)
     if not loaded:
         raise UsageError("\n".join(map(str, source.problems)))
     loaded = loaded.model_copy(update={**overrides, "state": db.state})

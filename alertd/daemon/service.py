@@ -69,7 +69,7 @@ class Service:
         jobs = {self._reconcile: 2, self.keeper.reload: 2, self._train: 2, self._watch: 5, self._retain: 60, self._heartbeat: 60}
         for job, seconds in jobs.items():
             self._scheduler.add_job(self._run_job, "interval", [job], seconds=seconds, next_run_time=datetime.now(UTC), name=job.__name__)
-        self._scheduler.add_job(lambda: self.is_healthy() and systemd.notify("WATCHDOG=1"), "interval", seconds=systemd.watchdog_interval())
+        self._scheduler.add_job(self._feed_watchdog, "interval", seconds=systemd.watchdog_interval())
         for loop in self._loops:
             loop.start()
         self._scheduler.start()
@@ -92,6 +92,10 @@ class Service:
 
     def is_healthy(self) -> bool:
         return all(loop.healthy for loop in self._loops)
+
+    def _feed_watchdog(self) -> None:
+        if self.is_healthy():
+            systemd.notify("WATCHDOG=1")
 
     def _run_job(self, job: Callable[[Database], None]) -> None:
         try:
@@ -119,7 +123,7 @@ class Service:
 
     def _analysis(self, db: Database) -> Round:
         analyst = Analyst(db, self._engine, lambda: self.keeper.desk, self._channel, partial(self._report, db))
-        return lambda: self._models_ready.wait(1) and analyst.step()
+        return lambda: analyst.step() if self._models_ready.wait(1) else None
 
     def _composer(self, db: Database) -> Composer:
         return Composer(db, self.config.settings, self.config.profiles)

@@ -33,7 +33,7 @@ _TEMPLATES = {"alert": "alert", "notice": "notice", "sign-in": "notice"}
 _MOST_GAPS = 30
 
 
-class _Policy(policy.EmailPolicy):  # type: ignore[type-arg]
+class _Policy(policy.EmailPolicy):
     def fold_binary(self, name: str, value: str) -> bytes:
         """Folding would turn a long address into encoded words, which no mail program follows."""
         if name == "List-Unsubscribe":

@@ -21,7 +21,7 @@ class Label:
 
 def read(path: Path) -> list[Label]:
     """Audacity writes a decimal comma in some languages, and a line that begins with a backslash for a spectral range."""
-    found = []
+    found: list[Label] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         cells = re.split(r"[\s;]+", line.strip(" \t;"), maxsplit=2)
         try:

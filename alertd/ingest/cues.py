@@ -1,7 +1,7 @@
 """Gives each block the captions of its time, each word once."""
 
-from collections.abc import Iterable, Iterator
 from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 from alertd.media.captions import Cea608

@@ -12,12 +12,15 @@ from alertd.records.alerts import CAPTIONS, MAIN, Hit
 from alertd.records.evidence import Word
 from alertd.records.stories import Content, Via
 from alertd.speech.candidates import commonness
+from alertd.text.language import RARE, zipf
 from alertd.text.normalise import pieces
+from alertd.text.sound import letters
 from alertd.text.terms import readings
 from alertd.text.words import bare, text_of
 
 Findings = dict[str, list[Hit]]
 LEAST_CONFIDENCE = 0.1
+_GLUED = 9  # letters
 
 
 def lines(content: Content) -> Iterator[tuple[int, Via, Sequence[Word]]]:
@@ -39,6 +42,15 @@ def _confidence(term: str, posterior: float, language: str) -> float:
     return round(odds / (odds + 1 - posterior), 3)
 
 
+def _are_words(text: str, language: str) -> bool:
+    """Whether it can be split into everyday words."""
+    ends = {0}
+    for end in range(1, min(len(text), 80) + 1):
+        if any(zipf(text[start:end], language) > max(3.5, 8.5 - 1.2 * (end - start)) for start in ends):
+            ends.add(end)
+    return len(text) in ends
+
+
 def _strongest(hits: Iterable[tuple[int, Hit]]) -> list[Hit]:
     """Of hits on the same words, the one of highest rank, then confidence."""
     kept: list[Hit] = []
@@ -54,6 +66,7 @@ def _strongest(hits: Iterable[tuple[int, Hit]]) -> list[Hit]:
 class Finder:
     def __init__(self, terms: Collection[str]) -> None:
         self._terms = frozenset(terms)
+        self._long_terms = {term: own for term in terms if len(own := letters(term)) >= 5 and not any(map(str.isdigit, term))}
         self._index = cache(self._build_index)
 
     def _build_index(self, language: str) -> dict[str, set[str]]:
@@ -71,6 +84,15 @@ class Finder:
         for term in {term for key in keys & index.keys() for term in index[key]}:
             yield from ((term, occurrence) for occurrence in network.find(term))
 
+    def _glued(self, words: Sequence[Word], line: int, language: str) -> Iterator[Hit]:
+        """Small text on the screen can lose its spaces. A long term counts inside a long word that is no word."""
+        for index, word in enumerate(words):
+            if len(spelled := letters(word.text)) >= _GLUED and commonness(word.text, language) == RARE:
+                for term, own in self._long_terms.items():
+                    before, found, after = spelled.partition(own)
+                    if found and (" " in term or all(not rest or _are_words(rest, language) for rest in (before, after))):
+                        yield Hit(term, bare(word.text), word.start, 0.8, "screen", index, index + 1, line)
+
     def find(self, content: Content) -> Findings:
         """On the same words, the best path counts before an acoustic check, and that before a rival in the lattice."""
         ranked: defaultdict[str, list[tuple[int, Hit]]] = defaultdict(list)
@@ -79,6 +101,8 @@ class Finder:
                 confidence = _confidence(term, posterior, content.language)
                 hit = Hit(term, bare(text_of(words[first:stop])), words[first].start, confidence, via, first, stop, line)
                 ranked[term].append((2 * on_best_path, hit))
+            for hit in self._glued(words, line, content.language) if via == "screen" else ():
+                ranked[hit.term].append((0, hit))
         for check in content.checks:
             if check.spelling in self._terms and content.words:
                 first = min(bisect_left(content.words, check.start, key=lambda w: w.start), len(content.words) - 1)

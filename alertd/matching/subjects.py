@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from alertd.config.profiles import Interest
+from alertd.inference import files
 from alertd.inference.trained import shipped
 from alertd.matching.interests import Key
 from alertd.records.alerts import Verdict
 from alertd.records.stories import Content
 from alertd.text.embedding import Vector, mean
-from alertd.inference import files
 from alertd.topics.board import SubjectBoard, TopicScores
 from alertd.topics.classifier import FUSION, TRAINERS, Classifier
 from alertd.topics.subject import Subject

@@ -17,7 +17,7 @@ _CLOSEST = 1 / 32  # seconds between two frames; faster video is thinned
 
 def _planes(frame: av.VideoFrame) -> list[Plane]:
     frame = frame if frame.format.name in _PLANAR else frame.reformat(format="yuv420p")
-    return [np.frombuffer(p, np.uint8, p.height * p.line_size).reshape(p.height, -1)[:, : p.width] for p in frame.planes]
+    return [np.frombuffer(cast(bytes, p), np.uint8, p.height * p.line_size).reshape(p.height, -1)[:, : p.width] for p in frame.planes]
 
 
 def _decoded(pictures: Pictures) -> Iterator[av.VideoFrame]:
@@ -28,8 +28,8 @@ def _decoded(pictures: Pictures) -> Iterator[av.VideoFrame]:
         decoder.pix_fmt = pictures.codec.pixels
     decoder.options = {"skip_loop_filter": "all", "flags2": "+fast"}  # neither small frames nor large letters need it
     for coded in (*pictures.packets, None):
-        packet = coded and av.Packet(coded.data)
-        if coded and packet:
+        packet = av.Packet(coded.data) if coded else None
+        if coded and packet is not None:
             packet.pts = round(coded.time * 1000)
         with suppress(av.FFmpegError):  # a damaged picture; the next may be whole
             yield from decoder.decode(packet)

@@ -73,7 +73,7 @@ def read(
         context = cast(av.VideoCodecContext, stream.codec_context)
         codec = Codec(context.name, bytes(context.extradata or b""), context.width, context.height, context.pix_fmt)
         shift, last = start - _origin(container, audio).stamp, None
-        may_jump = bool(container.format.flags & av.format.Flags.ts_discont.value)
+        may_jump = bool(container.format.flags & cast(int, av.format.Flags.ts_discont.value))
         try:
             for packet in container.demux(stream):
                 stamp = packet.dts if packet.pts is None else packet.pts

@@ -1,12 +1,12 @@
 """The workers, with the models that they need."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from pathlib import Path
 from typing import ParamSpec, Self, TypeVar
 
 from alertd.config.settings import Settings
-from alertd.inference.cache import MEANING, SPEECH, ensure
+from alertd.inference.cache import MEANING, SPEECH, Model, ensure
 from alertd.pipeline import analysis
 from alertd.pipeline.analysis import Brief, Captions
 from alertd.pipeline.workers import LocalWorkers, ahead, usable_cores
@@ -15,26 +15,27 @@ from alertd.records.stories import Content
 from alertd.speech.candidates import Candidate
 from alertd.speech.transcriber import Heard
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 TEXTS_PER_JOB = 16
 
 
 class Engine:
     """Models are fetched here, in the caller's process, before any job needs them."""
 
-    def __init__(self, settings: Settings, executor: Executor | None = None) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.models: Path = settings.models
         self.slots = settings.cores or usable_cores()
-        self._executor = executor or LocalWorkers(self.slots)
+        self._executor = LocalWorkers(self.slots)
+        self._warm: set[Model] = set()
 
     def warm_up(self, *, speech: bool, meaning: bool) -> None:
         """Starts loading models, while the caller does other work."""
-        wanted: list[Callable[[Path], object]] = []
         for model, load, needed in ((SPEECH, analysis.speech_model, speech), (MEANING, analysis.embedder, meaning)):
-            if needed and ensure(model, self.models):
-                wanted.append(load)
-        for load in wanted:
-            self._executor.submit(analysis.warm_up, self.models, load)
+            if needed and model not in self._warm:
+                ensure(model, self.models)
+                self._warm.add(model)
+                self._executor.submit(analysis.warm_up, self.models, load)
 
     def submit(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         """Any pure function that needs no model."""

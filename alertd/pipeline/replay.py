@@ -33,6 +33,22 @@ def _given(*events: Event) -> Step:
     return lambda: events
 
 
+def _in_order(events: Iterable[Event]) -> Iterator[Event]:
+    """A ticker item is complete before the story under it is, so it waits for its turn."""
+    held: list[Outcome] = []
+    for event in events:
+        if isinstance(event, Outcome):
+            story = event.story
+            turn = story.start if story.kind != "ticker" else 0.0
+            yield from (item for item in held if item.story.recording != story.recording or item.story.start < turn)
+            held = [item for item in held if item.story.recording == story.recording and item.story.start >= turn]
+            if story.kind == "ticker":
+                held = sorted([*held, event], key=lambda item: item.story.start)
+                continue
+        yield event
+    yield from held
+
+
 @dataclass
 class Replay:
     db: Database
@@ -42,6 +58,9 @@ class Replay:
 
     def run(self, paths: Iterable[Path | InputError]) -> Iterator[Event]:
         """A file that fails gives one error, and the others go on."""
+        return _in_order(self._events(paths))
+
+    def _events(self, paths: Iterable[Path | InputError]) -> Iterator[Event]:
         failed: set[Path] = set()
         for path, step in self.engine.ahead(self._plan(paths, failed)):
             try:

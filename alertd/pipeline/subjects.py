@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from alertd.config.profiles import Interest, Profile
+from alertd.inference import files
 from alertd.ingest import examples
 from alertd.matching.interests import Key, Matcher
 from alertd.matching.subjects import Marks, TopicJudge, classifiers
@@ -17,7 +18,6 @@ from alertd.records.errors import InputError
 from alertd.records.stories import Content
 from alertd.store import alerts, stories
 from alertd.store.database import Database
-from alertd.inference import files
 from alertd.topics import subject
 from alertd.topics.documents import Document
 from alertd.topics.subject import Subject
@@ -31,7 +31,7 @@ def train(about: Content | None, positive: Sequence[Content], negative: Sequence
     """A job for a worker."""
     world = shipped_world()
     others = [world.features(Document.of(content)) for content in archive]
-    return subject.train(world, about and Document.of(about), [*map(Document.of, positive)], [*map(Document.of, negative)], others, mmi=mmi)
+    return subject.train(world, Document.of(about) if about else None, [*map(Document.of, positive)], [*map(Document.of, negative)], others, mmi=mmi)
 
 
 class Trainer:

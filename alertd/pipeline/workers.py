@@ -19,7 +19,8 @@ import psutil
 
 from alertd.records.errors import AlertdError
 
-P, T, L = ParamSpec("P"), TypeVar("T"), TypeVar("L")
+P = ParamSpec("P")
+T = TypeVar("T")
 _THREADS = 4  # beyond this they queue for the interpreter lock
 _PROCESS_BYTES = 2_000_000_000
 _STUCK = 900.0  # seconds for one job
@@ -141,9 +142,9 @@ class LocalWorkers(Executor):
             worker.process.kill()
 
 
-def ahead(items: Iterable[L], count: int) -> Iterator[L]:
+def ahead(items: Iterable[T], count: int) -> Iterator[T]:
     """The same items, each drawn `count` early, so that jobs submitted in drawing them keep the workers busy."""
-    drawn: deque[L] = deque()
+    drawn: deque[T] = deque()
     for item in items:
         drawn.append(item)
         if len(drawn) > count:

@@ -45,14 +45,12 @@ def awaiting_story(db: Database, recording: int) -> list[Alert]:
 
 def was_told(db: Database, profile: str, interest: str, original: str, besides: str, time: float, *, sent: bool) -> bool:
     """Whether another airing of a story alerted within a day of `time`; if `sent`, by more than a preview."""
-    return bool(
-        db.value(
-            "SELECT 1 FROM alerts a WHERE story IN (SELECT id FROM stories WHERE id = ?1 OR repeat_of = ?1)"
-            " AND story != ?2 AND profile = ?3 AND interest = ?4 AND held_back IS NULL AND abs(time - ?5) < ?6"
-            " AND (NOT ?7 OR EXISTS (SELECT 1 FROM outbox WHERE alert = a.id))",
-            original, besides, profile, interest, time, _DAY, sent,
-        )  # fmt: skip
+    sql = (
+        "SELECT 1 FROM alerts a WHERE story IN (SELECT id FROM stories WHERE id = ?1 OR repeat_of = ?1)"
+        " AND story != ?2 AND profile = ?3 AND interest = ?4 AND held_back IS NULL AND abs(time - ?5) < ?6"
+        " AND (NOT ?7 OR EXISTS (SELECT 1 FROM outbox WHERE alert = a.id))"
     )
+    return bool(db.value(sql, original, besides, profile, interest, time, _DAY, sent))
 
 
 def of_profile(db: Database, profile: str, since: float, until: float) -> list[Alert]:

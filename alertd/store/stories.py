@@ -29,7 +29,7 @@ class Scope:
     @classmethod
     def of_days(cls, channels: Sequence[str], first: date | None, last: date | None, zone: tzinfo) -> "Scope":
         """Both days included."""
-        return cls(channels, first and midnight(first, zone), last and midnight(last + timedelta(days=1), zone))
+        return cls(channels, midnight(first, zone) if first else None, midnight(last + timedelta(days=1), zone) if last else None)
 
     @property
     def numbers(self) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from alertd.stories.sentences import Sentence
 CONTEXT, HISTORY = 22.0, 75.0  # seconds after and before a gap that its cues are drawn from
 RIVALRY = 8.0  # of boundaries closer than this, only the likeliest stands
 THRESHOLD = -1.3  # log odds
-_SHORT_STORY = 20.0
+_SHORT_STORY, _LAST_WORDS = 20.0, 8.0  # seconds; a sentence or two before a silence are no story
 _ONE_SUBJECT = 0.75
 
 
@@ -51,4 +51,5 @@ def is_boundary(model: Logistic, gap: Gap, later: Sequence[Gap], story: Sequence
     if all(phrases.is_formula(sentence.text) for sentence in story):
         return False
     odds -= 4 * max(0.0, 1 - (gap.start - substance(story)[0].start) / _SHORT_STORY)
+    odds -= 5 * max(0.0, 1 - (after[-1].end - gap.start) / _LAST_WORDS)
     return odds - 10 * max(0.0, wording.similarity(story, after) - _ONE_SUBJECT) > THRESHOLD

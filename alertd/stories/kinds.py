@@ -11,7 +11,8 @@ from alertd.stories.phrases import is_teaser
 from alertd.stories.sentences import Sentence
 
 MODEL = "adverts.json"
-SURE = 0.8
+SURE = 0.95
+_SUNG = (0.6, 0.4)  # the share of sung words that makes a song, and that lets one go on
 _SELLING = re.compile(
     r"\b(?:call (?:now|today|us|your|\d)|1.?8\d\d|(?:ask|talk to|tell|see) your (?:doctor|dealer)|side effects|"
     r"dot com|free|save|sale|offer|order|buy|try|introducing|visit|get (?:a|your|the)|only at|brought to you|sponsor\w*|"
@@ -28,8 +29,11 @@ _REPORTING = re.compile(
 _STAGED = re.compile(r"[♪♫(\[]")
 
 
-def advert_cues(sentences: Sequence[Sentence], before: Sequence[Sentence], length: float) -> dict[str, float]:
-    """`before` are the sentences that came just before, and `length` counts the wordless time after."""
+def advert_cues(sentences: Sequence[Sentence], before: Sequence[Sentence], length: float, *, in_break: bool) -> dict[str, float]:
+    """`before` are the sentences that came just before, and `length` counts the wordless time after.
+
+    `in_break` says that adverts came last.
+    """
     text = " ".join(sentence.text for sentence in sentences)
     words = len(text.split())
 
@@ -40,13 +44,14 @@ def advert_cues(sentences: Sequence[Sentence], before: Sequence[Sentence], lengt
         "selling": rate(_SELLING),
         "addressing": rate(_ADDRESSING),
         "reporting": rate(_REPORTING),
+        "in_break": float(in_break),
         "long": min(words, 400) / 100,
         "teaser": float(is_teaser(text)),
         "after_teaser": float(any(is_teaser(sentence.text) for sentence in before)),
     }
     if not any(sentence.voice for sentence in sentences):  # adverts are captioned in their own way, or not at all
         spoken = sum(sentence.end - sentence.start for sentence in sentences)
-        found |= {"staged": rate(_STAGED), "uncaptioned": max(0.0, 1 - (spoken + 5) / max(length, 1)) * 3}
+        found |= {"staged": min(rate(_STAGED), 1.5), "uncaptioned": max(0.0, 1 - (spoken + 5) / max(length, 1)) * 3}
     return found
 
 
@@ -58,7 +63,8 @@ class Stretch(Struct, frozen=True):
     cues: dict[str, float]
 
 
-def kind_of(sentences: Sequence[Sentence], cues: dict[str, float]) -> Kind:
-    if sum(sentence.size * sentence.music for sentence in sentences) > 0.5 * sum(sentence.size for sentence in sentences):
+def kind_of(sentences: Sequence[Sentence], cues: dict[str, float], previous: Kind) -> Kind:
+    if sum(sentence.size * sentence.music for sentence in sentences) > _SUNG[previous == "music"] * sum(sentence.size for sentence in sentences):
         return "music"
-    return "advert" if shipped_logistic(MODEL)(cues) > SURE else "story"
+    occasion = cues["selling"] or cues["in_break"] or cues["after_teaser"]  # music in a report is no advert
+    return "advert" if occasion and shipped_logistic(MODEL)(cues) > SURE else "story"

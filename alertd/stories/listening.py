@@ -70,6 +70,6 @@ class Listener(Struct):
         was = [value for time, value in self.familiar if time < start][-1:]
         now = [value for time, value in self.familiar if time >= start][:1]
         if was and now and any(value for _, value in self.familiar):
-            found["anchor_voice"] = now[0] - 0.5
-            found["anchor_voice_returns"] = now[0] - was[0]
+            found["anchor_voice"] = now[0] - 1
+            found["anchor_voice_returns"] = max(0.0, now[0] - was[0])
         return found

@@ -21,6 +21,11 @@ def is_ticker(reading: Reading) -> bool:
     return reading.scrolling or (reading.box[1] > _FLIP_ROW and len(reading.words) > 4)
 
 
+def _is_news(word: str, known: str) -> bool:
+    """A figure that has changed, or a word that is more than another reading of one."""
+    return word not in known.split() if word.isdigit() else len(word) > 2 and fuzz.partial_ratio(word, known) < 75
+
+
 class _Band(Struct):
     row: float
     tail: list[Word] = []  # the latest words, by which the next reading is joined on
@@ -40,9 +45,8 @@ class Ticker(Struct):
         text = fold(text_of(words))
         if len(words) < _SHORTEST:
             return False
-        twin = process.extractOne(text, self.known, scorer=fuzz.ratio if whole else fuzz.partial_ratio, score_cutoff=92)
-        figures = [word for word in text.split() if word.isdigit()]
-        if twin and all(figure in twin[0].split() for figure in figures):
+        twin = process.extractOne(text, self.known, scorer=fuzz.token_set_ratio if whole else fuzz.partial_ratio, score_cutoff=90)
+        if twin and not any(_is_news(word, twin[0]) for word in text.split()):
             self.known.append(self.known.pop(twin[2]))
             return False
         self.known = [*self.known[-_REMEMBERED:], text]
@@ -60,7 +64,7 @@ class Ticker(Struct):
         if band is None:
             self.bands.append(band := _Band(reading.box[1]))
         old, new = ([fold(word.text) for word in words] for words in (band.tail, reading.words[:25]))
-        shared = max(SequenceMatcher(None, old, new, False).get_matching_blocks(), key=lambda run: run.size)
+        shared = max(SequenceMatcher(None, old, new, False).get_matching_blocks(), key=lambda run: (min(run.size, 2), run.a))
         joined = shared.size >= 2 or (shared.size == 1 and shared.a == len(old) - 1 and shared.b < 3)
         if not joined:
             yield from self._end_item(band, seen_end=False)

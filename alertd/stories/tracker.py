@@ -18,17 +18,17 @@ from alertd.speech.transcriber import repeated
 from alertd.stories import boundaries, echo
 from alertd.stories.boundaries import CONTEXT, HISTORY, RIVALRY, Gap
 from alertd.stories.captions import Captions
-from alertd.stories.screen import Screen
-from alertd.stories.ticker import Ticker, is_ticker
-from alertd.stories.viewing import Viewer
-from alertd.video.scenes import Scene
 from alertd.stories.kinds import Stretch, advert_cues, kind_of
 from alertd.stories.listening import Listener
+from alertd.stories.screen import Screen
 from alertd.stories.sentences import Sentence, from_evidence, join
 from alertd.stories.summary import shorten, summarise
+from alertd.stories.ticker import Ticker, is_ticker
+from alertd.stories.viewing import Viewer
 from alertd.text.embedding import pooled
 from alertd.text.language import guess_language
 from alertd.text.words import LONGEST_SENTENCE, is_break, text_of
+from alertd.video.scenes import Scene
 
 LONGEST_STORY = 600.0  # seconds; one that never ends is closed at the next sentence
 LONGEST_WORDLESS = 120.0  # the same for pictures without words
@@ -173,9 +173,10 @@ class Tracker(Struct):
     def _kind(self, own: list[Sentence], start: float, end: float, observer: Observer = _unobserved) -> Kind:
         if not own:
             return "story"
-        cues = advert_cues(own, [s for s in self.sentences if own[0].start - 40 < s.end and s.start < own[0].start], end - start)
+        before = [s for s in self.sentences if own[0].start - 40 < s.end and s.start < own[0].start]
+        cues = advert_cues(own, before, end - start, in_break=self.previous == "advert")
         observer(Stretch(start, end, cues))
-        return kind_of(own, cues)
+        return kind_of(own, cues, self.previous)
 
     def _segment(self, end: float, observer: Observer = _unobserved) -> Segment:
         own = [sentence for sentence in self._own() if sentence.start < end or end >= self.now]
@@ -187,15 +188,24 @@ class Tracker(Struct):
         prints = tuple(entry for entry in self.prints if entry[0] < end)
         return Segment(round(self.start, 2), round(end, 2), content, self._kind(own, self.start, end, observer), *summarise(content, parts), prints)
 
+    def _wordless_kind(self, segment: Segment) -> Kind:
+        if segment.content.captions or any(line.role == "headline" for line in segment.content.screen):
+            return "story"
+        otherwise: Kind = "advert" if self.previous == "advert" else "story"
+        if self.listener.bic.held:
+            sounding = self.listener.silent(segment.start, segment.end) < (segment.end - segment.start) / 2
+            return "music" if sounding and otherwise == "story" else otherwise
+        # In timed text alone: news is captioned throughout, and adverts often not at all.
+        return "advert" if self.counted and not self.viewer.scenes and segment.end - segment.start > WORDLESS - 1 else otherwise
+
     def _close(self, end: float, observer: Observer) -> Iterator[Segment]:
         segment = self._segment(end, observer)
         count, length = len(segment.content.words), end - self.start
-        if not count and not any(line.role == "headline" for line in segment.content.screen):
-            heard_music = self.listener.bic.held and self.listener.silent(self.start, end) < length / 2
-            segment = replace(segment, kind="music" if heard_music and not segment.content.captions else self.previous)
+        if not count:
+            segment = replace(segment, kind=self._wordless_kind(segment))
         if count or (length > 0.5 and (segment.kind != "story" or self.viewer.scenes or segment.content.captions)):
             yield segment
-        self.previous = "advert" if segment.kind == "advert" else "story"
+        self.previous = segment.kind
         self.start, self.counted, self.words = end, self.counted + count, self.words[count:]
         self.checks = self.checks[len(segment.content.checks) :]
         self.prints = self.prints[len(segment.prints) :]

@@ -50,7 +50,7 @@ class Viewer(Struct):
         """A row of `STREAMS` for each frame that is held."""
         times = np.array(self.times)
         near = sum((np.abs(times - cut.time) < AUDIO_CUT_NEAR for cut in cuts), np.zeros(len(times))) > 0
-        familiar = np.interp(times, *zip(*self.familiar, strict=True))
+        familiar = np.interp(times, [time for time, _ in self.familiar], [value for _, value in self.familiar])
         return np.column_stack([np.frombuffer(self.features, "<f2").reshape(-1, len(NAMES)).astype(np.float32), near, familiar])
 
     def settle(self, cuts: Sequence[Cut], now: float) -> list[Scene]:

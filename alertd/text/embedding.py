@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from alertd.inference.sessions import Session
 from alertd.records.evidence import Passage, Word
 from alertd.text.words import sentences, text_of
 
-Vector = NDArray[np.float32]
+Vector = NDArray[np.floating[Any]]
 DIMENSIONS = 384
 _PASSAGE = 40  # words
 _LONGEST = 128  # tokens; the model was trained on no more

@@ -33,7 +33,7 @@ class Piece:
     number: str | None  # in digits, if it is a number word
 
 
-class _NumberToken(Token):
+class _NumberToken(Token):  # type: ignore[misc]
     def __init__(self, text: str) -> None:
         self._text = text.lower()
 

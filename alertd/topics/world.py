@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
+from alertd.inference import files
 from alertd.inference.trained import shipped
 from alertd.text.embedding import Vector, unit
-from alertd.inference import files
 from alertd.topics.documents import Bag, Document, Ids, expected_counts, word_ids
 from alertd.topics.method import matrix
 from alertd.topics.tfidf import Background

@@ -23,7 +23,10 @@ EFFECTS = ("cut", "av cut", "dissolve", "wipe", "window")
 #: The frame features, whether an audio cut is near, and how much the shot is the one that keeps coming back.
 STREAMS = (*NAMES, "audio cut", "familiar")
 DELAY = 8.0  # seconds of later frames that a frame's class may still depend on
-_STATES = {"newscaster": 3, "report": 6, "interview": 2, "dissolve": 2, "wipe": 2, "cut": 2, "av cut": 2}
+_STATES = {"newscaster": 3, "report": 6, "interview": 2, "cut": 2, "av cut": 2}
+_SHORTEST = {"dissolve": 5, "wipe": 5}  # frames, held by a chain of states
+_RELUCTANCE = 1e-3  # to see a subtle effect: frames are not independent, so their likelihoods overstate the evidence
+_CUT_SPREAD = np.where(np.isin(STREAMS, ("intensity", "histogram", "unlikeness")), 6.0, 1.0)
 # Least variances. Colours differ from channel to channel, and a class must be valid even with no frames of its own.
 _FLOORS = np.array([0.01] * 6 + [0.1, 0.1, 0.01, 0.1, 0.05, 0.05, 0.004, 0.04, 0.1, 0.1])
 
@@ -66,6 +69,12 @@ class SceneModel:
         everything = np.concatenate([frames for _, frames in runs])
         own = {name: [frames for label, frames in runs if label == name and len(frames)] for name in (*CONTENT, *EFFECTS)}
         parts = {name: _train_class(name, frames, everything) for name, frames in own.items()}
+        for name in ("cut", "av cut"):  # real cuts include jumps within one set-up, which change the picture less
+            parts[name] = parts[name][0], _CUT_SPREAD * parts[name][1], parts[name][2]
+        for name, length in _SHORTEST.items():
+            chain = np.eye(length, k=1)
+            chain[-1, -1] = 1
+            parts[name] = np.repeat(parts[name][0], length, axis=0), np.repeat(parts[name][1], length, axis=0), chain
         counts, starts = np.zeros((2, len(CONTENT), len(EFFECTS), len(CONTENT)))
         for before, effect, after, begins in changes:
             place = CONTENT.index(before), EFFECTS.index(effect), CONTENT.index(after)
@@ -79,14 +88,17 @@ class SceneModel:
         names = [name for name, _ in units for _ in parts[name][0]]
         transitions = np.zeros((len(names), len(names)))
         for (name, before), span in spans.items():
-            leave = min(0.999, (len(own[name]) + 1) / (sum(map(len, own[name])) + 1.5))
-            transitions[span, span] = (1 - leave) * parts[name][2]
+            leave = np.full(span.stop - span.start, min(0.999, (len(own[name]) + 1) / (sum(map(len, own[name])) + 1.5)))
+            leave[: _SHORTEST.get(name, 1) - 1] = 0
+            transitions[span, span] = (1 - leave[:, None]) * parts[name][2]
             seen = chances[CONTENT.index(before)]
             onward = seen.sum(axis=1) if name in CONTENT else seen[EFFECTS.index(name)]
             targets = [(effect, name) for effect in EFFECTS] if name in CONTENT else [(after, after) for after in CONTENT]
             for target, share in zip(targets, onward / onward.sum(), strict=True):
-                transitions[span, spans[target]] = leave * share / len(parts[target[0]][0])
+                size, share = len(parts[target[0]][0]), share * (_RELUCTANCE if target[0] in EFFECTS[2:] else 1)
+                transitions[span, spans[target]] = np.outer(leave * share, np.eye(size)[0] if target[0] in _SHORTEST else np.full(size, 1 / size))
         means, variances = (np.concatenate([parts[name][kind] for name, _ in units]) for kind in (0, 1))
+        transitions /= transitions.sum(axis=1, keepdims=True)
         return cls(names, means, variances, transitions, (starts + 2 * usual) / (counts + 2))
 
     def decode(self, frames: Vector, previous: int | None) -> list[int]:

@@ -85,7 +85,7 @@ class _Search:
         edges = cv2.morphologyEx(now, cv2.MORPH_GRADIENT, np.ones((1, 3), np.uint8)) > _EDGE
         steady = edges & (cv2.absdiff(now, then) < _STILL)
         changed = cv2.dilate((cv2.absdiff(now, examined) > _CHANGED).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
-        rows = (cv2.blur((steady & changed).astype(np.float32), _CELL) > _DENSE).any(axis=1)
+        rows = np.asarray(cv2.blur((steady & changed).astype(np.float32), _CELL).max(axis=1) > _DENSE)
         scale = len(now) / len(self.frames[0])
         for line in self.lines:  # one that has just gone may have been replaced, or have come back
             rows[int(line.box[1] * scale) : int(line.box[3] * scale)] |= bool(line.words) and index - 2 <= line.last < index

@@ -37,9 +37,10 @@ def page(visit: Member, channel: str = "", day: Day = None) -> Response:
     channel = channel or next(iter(channels), "")
     day = day or datetime.fromtimestamp(stories.latest_air_time(visit.db, channel) or visit.now, visit.zone).date()
     found = entries(visit, channel, day)
+    since, until = Days(day, day, visit.zone).period
     hours = [
         (hour, inside)
-        for hour in range(*map(int, Days(day, day, visit.zone).period), _HOUR)
+        for hour in range(int(since), int(until), _HOUR)
         if (inside := [entry for entry in found if entry.begins < hour + _HOUR and (entry.ends > hour or entry.begins >= hour)])
     ]
     return visit.page("day.html", channels=channels, channel=channel, day=day, hours=hours, one_day=timedelta(days=1))

@@ -29,7 +29,7 @@ class Visit:
 
     def email_of(self, user: str) -> str | None:
         profile = self.site.profiles().get(user)
-        return (self.settings.operator or "") if user == OPERATOR else profile and profile.email
+        return (self.settings.operator or "") if user == OPERATOR else profile.email if profile else None
 
     def holder(self, claims: list[str] | None) -> str | None:
         """A profile that is gone, or has another address now, no longer counts."""
@@ -44,7 +44,7 @@ class Visit:
         profile = self.site.profiles().get(self.user or "")
         return (profile and profile.timezone) or self.settings.zone
 
-    def page(self, name: str, status: int = 200, **values: object) -> HTMLResponse:
+    def page(self, name: str, status: int = 200, /, **values: object) -> HTMLResponse:
         template = environment(_TEMPLATES).get_template(name)
         return HTMLResponse(template.render({"visit": self, "zone": self.zone, **values}), status)
 

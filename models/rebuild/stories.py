@@ -27,8 +27,10 @@ from alertd.video.scenes import EFFECTS, SceneModel
 Lesson = tuple[dict[str, float], bool]
 #: Captions are many and loosely labelled; real sound is scarce.
 WEIGHTS = {".vtt": 1, ".mp3": 4, ".mp4": 1}
-#: The captioner's own mark is not in the training files, and needs no learning.
-STORY_MARK = 5.0
+#: What a cue is worth before any data. The training files hold few jingles, songs or headlines, and no story marks.
+PRIOR = Logistic({"story_mark": 5.0, "jingle": 0.7, "song_edge": 1.5, "headline_new": 2.0, "headline_stays": -1.0, "audio_cut": 0.5}, -4.0)
+#: The shows are joined with even pauses, so they cannot teach what a long one means.
+PAUSE = 0.3
 
 
 def train_scenes(shows: Sequence[Show]) -> SceneModel:
@@ -67,8 +69,8 @@ def advert_lessons(show: Show, boundaries: Logistic) -> list[Lesson]:
 
 
 def fit_boundaries(lessons: dict[Path, list[Lesson]], without: Path | None = None) -> Logistic:
-    model = Logistic.fit([row for path, own in lessons.items() if path != without for row in own * WEIGHTS[path.suffix]], 0.3)
-    return Logistic({**model.weights, "story_mark": STORY_MARK}, model.bias)
+    model = Logistic.fit([row for path, own in lessons.items() if path != without for row in own * WEIGHTS[path.suffix]], 0.2, PRIOR)
+    return Logistic({**model.weights, "pause": PAUSE}, model.bias)
 
 
 def fit_adverts(lessons: dict[Path, list[Lesson]], without: Path | None = None) -> None:

@@ -127,7 +127,22 @@ science:
   - Artificial intelligence can now write software and hold a conversation, and tech firms are racing to build bigger models.
   - The new phone has a faster chip, and a software update fixes a flaw that let hackers into computers.
   - The internet company has launched a search engine and a web browser to compete with its rivals' online services.
+  - The software maker has released a test version of its operating system, with a new desktop and better security.
+  - A chip company has unveiled a processor for laptops and servers that uses half the power.
+  - Mobile operators are upgrading their wireless networks, promising faster downloads and better coverage.
+  - Users are being told to install a patch after a worm spread through email and infected thousands of PCs.
+  - The gadget stores ten thousand songs, plays video and connects to the web. It goes on sale next month.
+  - Two technology vendors have agreed on an open standard, so that their database and storage products can work together.
+  - The app now lets people share photos and make calls online, and the firm is adding features to its messaging service.
+  - Developers can try the new open source tools for building business applications in the cloud.
+  - The games console has sharper graphics, and a headset for virtual reality will follow.
+  - Broadband providers are testing technology that sends television and telephone calls over the internet.
+  - Volcanologists and seismologists have set up instruments to study how the magma moves.
 economy:
+  - Shoppers are cutting back because everything costs more, and retailers expect a poor season.
+  - Hotels and airlines say that trade is picking up, but profits are still far below what they were.
+  - The currency has lost half its value, the country is deep in debt, and investors are pulling their money out.
+  - Exporters have lost their biggest market since the ban, and are looking for new buyers.
   - Prices are rising more slowly, but the central bank says it is too soon to cut interest rates.
   - The company's sales fell last quarter and its shares dropped by a tenth, as customers spent less.
   - Farmers say their costs have doubled while the harvest has shrunk, and exports are suffering.
@@ -137,9 +152,21 @@ sport:
   - The coach says the team is fit and ready for Saturday's final, and the fans believe they can win the cup.
   - She won in straight sets and will play the defending champion in the semi-final.
 conflict:
+  - The military says it is intensifying its air strikes and that a ground offensive could begin at any time.
+  - People here are sheltering wherever they can. The bombing doesn't stop, and under the siege there is no food, water or fuel.
+  - What we don't know is how far the soldiers will go, or what the generals' aims are once the invasion starts.
+  - Both sides accuse each other of war crimes, and the United Nations says the humanitarian situation in the war zone is desperate.
+  - The hospital has been hit in the fighting, and doctors say the wounded keep arriving while shells land outside.
+  - She joined the armed forces when the war began and has been on the front line ever since.
+  - Militias have stepped up their drone attacks on bases, and there are fears that the conflict will spread across the region.
+  - My brother was taken by the gunmen that morning and he is still being held hostage. We have had no news.
+  - After the coup the junta ordered foreign troops to leave, and rebels have taken more towns.
+  - The counteroffensive has gained little ground, and the president is asking allies for more weapons and ammunition.
   - We could hear shelling all night. The army says its troops are advancing, and civilians have nowhere to run.
   - Negotiators are trying to extend the ceasefire so that more hostages can be freed and aid can get in.
 crime:
+  - He says he is innocent, but the prosecution told the court that he knew exactly what he was doing.
+  - Officers carried boxes of evidence out of the building, and the investigation into the gang goes on.
   - The jury took two hours to find him guilty, and the judge said he would spend the rest of his life in prison.
   - Detectives raided several homes this morning and arrested four suspects.
 disaster:

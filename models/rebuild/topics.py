@@ -6,6 +6,7 @@
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,11 +38,13 @@ TELLING = {
     "labour": r"\b((trade|labou?r|workers'?) unions?|on strike|general strike|strike action|unemployment|minimum wage|lay(s|ing)? off|layoffs|\d+ jobs|wages|walkout|pension reform|retirement age)\b",
     "lifestyle": r"\b(tourism|restaurants|cuisine|fashion|holidaymakers|theme park|chef|michelin)\b",
     "religion": r"\b(pope|vatican|\w*bishops?|cardinals?|dalai lama|hajj|ramadan|religio\w+|catholic church|orthodox church|anglican|canoni[sz]\w+|clergy|pilgrim\w*|patriarch)\b",
+    "science": r"\b(software|internet|online|computers?|computing|smartphones?|iphone|websites?|operating system|search engine|artificial intelligence|hackers?|Microsoft|Google|Apple Inc|Intel|IBM|Linux|wireless|semiconductors?|digital)\b",
     "society": r"\b(migrants?|refugees?|asylum|immigra\w+|same-sex|LGBT\w*|gay|transgender|racis\w+|discriminat\w+|poverty|homelessness|abortion|census|indigenous|women's rights|welfare)\b",
     "weather": r"\b(hurricane|typhoon|cyclone|tropical storm|heat ?wave|blizzard|snow\w*|temperatures?|rainfall|(heavy|torrential) rains?|tornado\w*|storms|weather|drought|monsoon)\b",
 }  # fmt: skip
-REPLACES = {"religion": "arts", "human-interest": "arts", "lifestyle": "arts", "labour": "economy"}
+REPLACES = {"religion": "arts", "human-interest": "arts", "lifestyle": "arts", "labour": "economy", "science": "economy"}
 MOST_PER_TOPIC = 450
+LEAN = 0.7  # talk is vaguer than a summary of an event, and scores lower
 OWN_WEIGHT = 4  # each of our own texts counts this often
 Example = tuple[str, set[str]]
 
@@ -53,7 +56,7 @@ def events(corpus: list[dict[str, Any]]) -> Iterator[Example]:
         found = {topic for topic, pattern in TELLING.items() if re.search(pattern, text, re.I)}
         found = set() if section in ("conflict", "sport") else found - ({"health"} if section in ("disaster", "crime", "arts") else set())
         topics = found | ({section} - {"", *(REPLACES.get(topic) for topic in found)})
-        if any(taken[topic] < MOST_PER_TOPIC * (1 if topic in TELLING else 3) for topic in topics):
+        if any(taken[topic] < MOST_PER_TOPIC * (1 if topic in TELLING and topic != "science" else 3) for topic in topics):
             taken |= {topic: taken[topic] + 1 for topic in topics}
             yield text, topics
 
@@ -80,7 +83,8 @@ def main(data: Path) -> None:
     files.save(World.fit([read[text] for text in background]), shipped("world.npz"))
     labels = np.array([[topic in topics for topic in TOPICS] for _, topics in examples])
     trainers = {**TRAINERS, "mmi": partial(CharacterMmi.fit, size=1024)}
-    files.save(Classifier.fit([read[text] for text, _ in examples], labels, TOPICS, trainers), shipped("topics.npz"))
+    classifier = Classifier.fit([read[text] for text, _ in examples], labels, TOPICS, trainers)
+    files.save(replace(classifier, lean=LEAN), shipped("topics.npz"))
 
 
 if __name__ == "__main__":

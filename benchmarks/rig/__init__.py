@@ -1,0 +1,1 @@
+"""Real servers on loopback, and the daemon as a process. The tests use them too."""
