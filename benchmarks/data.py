@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -31,3 +32,8 @@ def over_music(speech: bytes, music: bytes, decibels: float) -> bytes:
 def librispeech(data: Path) -> dict[Path, str]:
     lines = (line.split("\t") for line in (data / "librispeech-other/transcripts.tsv").read_text().splitlines())
     return {data / f"librispeech-other/{name}.flac": text for name, text in lines if name[0].isdigit()}
+
+
+def names_in(text: str) -> list[str]:
+    """Words with a capital in mid-sentence."""
+    return re.findall(r"(?<=[a-z,] )[A-Z][a-z]{3,}\b", text)

@@ -26,7 +26,7 @@ from benchmarks.rig.basics import eventually, ffmpeg
 from benchmarks.rig.daemon import Home, survivors
 from benchmarks.rig.mail import MailServer, Received
 
-WORDS = "people year country government school water children study world health time company life work new".split()
+WORDS = ["people", "year", "country", "government", "school", "water", "children", "study", "world", "health", "time", "company", "life", "work", "new"]
 
 
 @contextmanager

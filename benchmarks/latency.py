@@ -72,7 +72,7 @@ def main(data: Path, work: Path, count: int = 20, minutes: int = 20) -> None:
                 said = max((fuzz.ratio(text, heard), zero + at) for text, at in words if abs(zero + at - alert.aired) < 8)[1]
                 when = alert.match.profile.partition("-")[0]
                 delays[when].append(received.time - said - (alert.end - alert.at if when == "story" else 0))
-            gaps = [gap for gap in coverage.gaps(db, max(began.values()) + 30, time.time())]
+            gaps = coverage.gaps(db, max(began.values()) + 30, time.time())
         stopping = time.monotonic()
         home.stop()
         print(f"SIGTERM took {time.monotonic() - stopping:.1f} s")

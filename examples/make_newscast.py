@@ -12,13 +12,13 @@ from benchmarks.composer import pictures
 from benchmarks.composer.show import Show
 from benchmarks.composer.voices import Voice, jingle
 
-ANCHOR, REPORTER = Voice("ljspeech", pace=1.05), Voice("john", noise=0.003)
+ANCHOR, REPORTER = Voice("john", pace=0.95), Voice("cori", noise=0.003)
 TICKER = ["CITY COUNCIL APPROVES NEW LIBRARY FOR EASTFIELD", "FERRY TIMETABLE CHANGES ON MONDAY", "ZOO WELCOMES TWIN OTTER CUBS"]
 # Headline, the newscaster's words, the name strap in the report, and the reporter's words.
 STORIES = [
     (
         "NOBEL PRIZE FOR SEAWEED BATTERY",
-        ["Good evening.", "A chemist from our own university has won the Nobel Prize for a battery made from seaweed.",
+        ["Good evening. A chemist from our own university has won the Nobel Prize for a battery made from seaweed.",
          "Professor Marta Kowalczyk heard the news in her laboratory this morning."],
         ["Ingrid Halvorsen", "Rector, Harbour University"],
         ["The battery charges in four minutes, and it can be thrown on the compost when it wears out.",

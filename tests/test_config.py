@@ -107,7 +107,7 @@ def test_a_daily_digest_comes_once_a_day_all_year():
     assert When.parse("monthly 31 07:00").next_after(at("2025-02-01 00:00"), BERLIN) == at("2025-02-28 07:00")
 
 
-@given(st.lists(st.sampled_from("mon fri daily weekly monthly - – , : 7 24 00 99 am to ٣".split() + [" "]), max_size=12).map("".join))
+@given(st.lists(st.sampled_from([*"-–,:7٣ ", "mon", "fri", "daily", "weekly", "monthly", "24", "00", "am", "to"]), max_size=12).map("".join))
 def test_schedule_parsers_give_a_schedule_or_a_message(text):
     for parse in (Window.parse, When.parse):
         try:
@@ -132,10 +132,10 @@ def examples_in_the_docs():
         for path in ROOT.glob(pattern):
             yield path.read_text()
     for path in ROOT.glob("alertd/config/samples/*.yaml"):  # with the commented lines in force
-        yield re.sub(r"(?m)^# (?=\s*[-a-z_]+[: ].*: |\w+:)", "", path.read_text())
+        yield re.sub(r"(?m)^# (?= *(- )?[a-z_]+:)", "", path.read_text())
 
 
-@pytest.mark.parametrize("text", examples_in_the_docs(), ids=lambda text: text[:25])
+@pytest.mark.parametrize("text", [*examples_in_the_docs()], ids=lambda text: text[:25])
 def test_every_example_loads_and_fits_the_json_schema(text, tmp_path):
     (tmp_path / "examples").mkdir()
     (tmp_path / "examples/vaccines.jsonl").touch()

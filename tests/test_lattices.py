@@ -66,7 +66,7 @@ def test_two_words_can_rival_one():
 @given(lattices())
 def test_slf_holds_every_arc_and_its_times_never_run_backwards(lattice):
     text = slf.render(trimmed(joined([lattice])), "a b")
-    times = [float(time) for time in re.findall(r"t=([\d.]+)", text.partition("N=")[2])]
+    times = [float(time) for time in re.findall(r" t=([\d.]+)", text)]
     links = re.findall(r"S=(\d+) E=(\d+)", text)
     assert f"N={len(times)} L={len(links)}" in text
     assert len(links) == len(lattice.arcs)

@@ -18,7 +18,7 @@ from tests.builders import ROOT
 
 
 def test_the_newscast_gives_two_mails_and_finds_the_misspelled_names(data, home, mail):
-    names = "Widodo Baku Bandung Weissman Karolinska Bankman-Fried Bahrain Bangkok Weinstein Caroline".split()
+    names = ["Widodo", "Baku", "Bandung", "Weissman", "Karolinska", "Bankman-Fried", "Bahrain", "Bangkok", "Weinstein", "Caroline"]
     shutil.copy(ROOT / "profiles/desk.yaml", home.folder / "profiles")
     home.profile("names", *({"mentions": name} for name in names))
     home.configure(mail=mail.settings)

@@ -30,6 +30,7 @@ def test_the_example_gives_its_stories_in_order(replayed):
 
 def test_each_interest_alerts_once_in_its_own_story(replayed):
     assert sorted(alerted(replayed[1])) == [
+        ("CHESS TEAM WINS IN AZERBAIJAN", "Baku"),
         ("CHESS TEAM WINS IN AZERBAIJAN", "Chess"),
         ("DOCK WORKERS GO ON STRIKE", "Pay disputes"),
         ("FERRY TIMETABLE CHANGES ON MONDAY", "Ferries"),
@@ -37,7 +38,7 @@ def test_each_interest_alerts_once_in_its_own_story(replayed):
         ("STORM EXPECTED TONIGHT", "Secret interest"),
     ]
     hits = next(a["hits"] for s in replayed[1] for a in s["alerts"] if a["interest"] == "Our university")
-    assert [(hit["term"], hit["via"]) for hit in hits] == [("Kowalczyk", "speech"), ("Ingrid Halvorsen", "screen")]
+    assert [(hit["term"], hit["via"]) for hit in hits] == [("Nobel Prize", "screen"), ("Nobel Prize", "speech"), ("Ingrid Halvorsen", "screen")]
     assert len([*replayed[0].state.rglob("*.eml")]) == len([*replayed[0].state.rglob("*.html")]) == 5
 
 
@@ -53,9 +54,9 @@ def test_previews_are_not_sent_and_send_sends_each_mail_once(archive, replayed, 
 
 
 def test_a_name_added_later_is_checked_against_the_audio(archive):
-    archive.profile("late", {"mentions": "Bakoo"}, {"mentions": "Bahrain"})
-    found = [pair for pair in alerted(archive.lines("replay", EXAMPLE, "--json")) if pair[1].startswith("Ba")]
-    assert found == [("CHESS TEAM WINS IN AZERBAIJAN", "Bakoo")]
+    archive.profile("late", {"mentions": "Barkoo"}, {"mentions": "Bahrain"})
+    found = [pair for pair in alerted(archive.lines("replay", EXAMPLE, "--json")) if pair[1] in ("Barkoo", "Bahrain")]
+    assert found == [("CHESS TEAM WINS IN AZERBAIJAN", "Barkoo")]
 
 
 def test_a_story_aired_again_at_another_bit_rate_and_level_gives_no_second_mail(home, radio_file, mail):

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alertd.archive.search import GONE, Search
+from alertd.pipeline.desk import placed
 from alertd.records.evidence import Word
 from alertd.records.stories import Content, Segment
-from alertd.pipeline.desk import placed
 from alertd.store import stories
 from alertd.store.database import Database
 from alertd.store.stories import Scope
@@ -60,10 +60,10 @@ def test_filters_and_paging(db):
 
 
 def test_a_name_never_watched_is_checked_against_the_audio_or_said_not_to_be(archive):
-    (checked,) = archive.lines("search", "Bakoo", "--json")
-    assert (checked["hits"][0]["heard"], checked["note"]) == ("Baku", None)
+    (checked,) = archive.lines("search", "Barkoo", "--json")
+    assert (checked["hits"][0]["heard"], checked["note"]) == ("Barku", None)
     archive.rows("UPDATE recordings SET path = 'gone.mp4'")
-    assert archive.lines("search", "Bakoo", "--json")[0]["note"] is None  # the check was kept
+    assert archive.lines("search", "Barkoo", "--json")[0]["note"] is None  # the check was kept
     assert archive.lines("search", "Azerbaijaan", "--json")[0]["note"] == GONE
 
 

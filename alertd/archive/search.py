@@ -23,7 +23,7 @@ from alertd.text.query import Or, Query, Term, parse
 
 Judge = Callable[[Content], Mapping[Key, Sequence[Verdict]]]
 GONE, UNASKED = "its audio is no longer kept", "its audio was not checked"
-_SOUNDS_LIKE, _UNCONFIRMED = 0.82, 0.4  # the likeness at which a spelling counts without its audio, and for how much
+_SOUNDS_LIKE, _UNCONFIRMED = 0.82, 0.45  # the likeness at which a spelling counts without its audio, and for how much
 _AT_ONCE = 4
 
 

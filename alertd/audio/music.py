@@ -42,3 +42,8 @@ def music_probability(power: Floats, words: Sequence[Word]) -> float:
         return 0.0
     drawn_out = min(max(60 * (pace(words) - _SPEECH_PACE), -0.5), 3.0)
     return sigmoid(2 * (_SPEECH_SWING_DB - swing(power)) + 50 * (steadiness(power) - _STEADY) + drawn_out)
+
+
+def is_speech_like(power: Floats) -> bool:
+    """By the sound alone."""
+    return len(power) >= 100 and swing(power) > _SPEECH_SWING_DB and steadiness(power) < _STEADY - 0.04

@@ -58,7 +58,8 @@ class _Connection:
         self._db, self._recording, self._clock, self._has_sound = db, recording, clock, has_sound
         self._spool, self._air = Spool(db.state / recording.path), AirClock()
         self._began = self._booked = time.monotonic()
-        self.size, self._last_loud, self._monitoring = 0, 0.0, False
+        self.size, self._last_loud = 0, 0.0
+        self._monitoring: bool | None = None  # until sound or a long silence tells
 
     @property
     def position(self) -> float:
@@ -85,7 +86,7 @@ class _Connection:
             raise InputError("the disk is full")
         with db.write():
             recordings.note_captured(db, number, self.size // SAMPLE_BYTES, capturing=True)
-            if self._monitoring and not sounding:
+            if self._monitoring is not False and not sounding:
                 coverage.begin_gap(db, channel, recordings.air_time(db, number, self._last_loud) or 0, "the stream is silent")
                 self._monitoring = False
             elif self._last_loud and sounding and not self._monitoring:

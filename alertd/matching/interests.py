@@ -15,7 +15,7 @@ from alertd.text.query import parse
 from alertd.text.terms import is_name
 from alertd.text.words import ends_sentence
 
-HIT_THRESHOLDS = {"low": 0.75, "normal": 0.35, "high": 0.12}
+HIT_THRESHOLDS = {"low": 0.75, "normal": 0.4, "high": 0.12}
 TOPIC_THRESHOLDS = {"low": 0.7, "normal": 0.5, "high": 0.3}
 Key = tuple[str, str]  # profile and interest
 

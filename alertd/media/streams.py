@@ -86,5 +86,7 @@ def recorder(url: str, input_options: dict[str, object], tracks: Tracks) -> Any:
     )  # fmt: skip
     # Without sound, silence keeps the clock: ffmpeg draws it at the pace of the pictures.
     sound = source[str(tracks.audio.index)] if tracks.audio else ffmpeg.input(f"anullsrc=r={RATE}:cl=mono", f="lavfi")
-    text = [captions.as_text(source, tracks.subtitles, CUES)] if tracks.subtitles and tracks.subtitles.codec not in BITMAP_SUBTITLES else []
+    # That silence would wait for the next cue of a text track, so a stream without sound goes without those.
+    textual = tracks.subtitles if tracks.audio and tracks.subtitles and tracks.subtitles.codec not in BITMAP_SUBTITLES else None
+    text = [captions.as_text(source, textual, CUES)] if textual else []
     return ffmpeg.merge_outputs(copy, samples(sound), *text).global_args("-max_error_rate", "1")

@@ -79,3 +79,9 @@ def recognise(model: SpeechModel, utterance: Utterance, language: str | None) ->
         bias = _bias(model, scripts.most_common(1)[0][0], None)
         lattice = _fill_holes(model, utterance, bias, search(model, utterance, bias))
     return SILENCE if all(bare(arc.word).lower() in _FILLERS for arc in _spoken(lattice)) else lattice
+
+
+def unheard(utterance: Utterance, lattice: Lattice) -> list[tuple[float, float]]:
+    """Start and end of each long stretch of sound that gave no words."""
+    long = (hole for hole in _holes(utterance, _spoken(lattice)) if utterance.speech[hole].sum() >= 2 * _HOLE)
+    return [(utterance.times[hole.start], utterance.times[hole.stop]) for hole in long]

@@ -15,7 +15,7 @@ from alertd.speech.model import SpeechModel
 from alertd.speech.utterance import Utterance
 from alertd.text.language import RARE
 from alertd.text.normalise import fold
-from alertd.text.sound import letters
+from alertd.text.sound import consonants, letters
 from alertd.text.words import text_of
 
 _CONTEXT = 3  # words that bring the predictor into its state
@@ -113,7 +113,7 @@ def _cues(candidate: Candidate, span: Sequence[Word], name: float, heard: float,
         "shortfall_per_letter": shortfall / len(own) ** 0.5 / 2,
         "in_lattice": float(any(letters(text) == own for word in span for text, _ in word.rivals)),
         "likeness": 10 * (candidate.likeness - 0.8),
-        "heard_confidence": min(word.confidence for word in span),
+        "sounds_left_over": max(0, consonants(candidate.heard) - consonants(candidate.spelling)),
         "heard_commonness": commonness(candidate.heard, language) - RARE,
         "name_commonness": commonness(candidate.spelling, language) - RARE,
     }

@@ -6,15 +6,16 @@ from math import inf
 from msgspec import Struct
 from msgspec.structs import replace
 
+from alertd.audio.music import is_speech_like
 from alertd.audio.signal import Signal
 from alertd.records.evidence import NameCheck, Word
 from alertd.records.lattice import Lattice
-from alertd.records.units import FRAME_RATE
+from alertd.records.units import FRAME_RATE, to_frames
 from alertd.speech import candidates, spotter
-from alertd.speech.lattice import confusion_network, trimmed
+from alertd.speech.lattice import best_path, confusion_network, trimmed
 from alertd.speech.model import SpeechModel
-from alertd.speech.recogniser import SILENCE, recognise
-from alertd.speech.utterance import encode
+from alertd.speech.recogniser import SILENCE, recognise, unheard
+from alertd.speech.utterance import Utterance, encode
 from alertd.text.language import guess_language
 from alertd.text.sound import letters
 
@@ -28,13 +29,23 @@ class Heard(Struct, frozen=True):
     checks: tuple[NameCheck, ...] = ()
 
 
+def _best_hearing(model: SpeechModel, signal: Signal, language: str | None) -> tuple[Utterance, Lattice] | None:
+    """Where speech has given no words, the block is encoded again with other edges."""
+    if not (utterance := encode(model, signal)):
+        return None
+    tries = [(utterance, recognise(model, utterance, language))]
+    holes = (signal.power[to_frames(start - signal.start) : to_frames(end - signal.start)] for start, end in unheard(*tries[0]))
+    if any(map(is_speech_like, holes)) and (again := encode(model, signal, in_parts=True)):
+        tries.append((again, recognise(model, again, language)))
+    return max(tries, key=lambda each: len(best_path(each[1])))
+
+
 def transcribe(model: SpeechModel, signal: Signal, language: str | None, spellings: tuple[str, ...] = ()) -> Heard:
-    utterance = encode(model, signal)
-    if utterance is None:
+    if not (hearing := _best_hearing(model, signal, language)):
         return Heard()
+    utterance, lattice = hearing[0], trimmed(hearing[1])
     end = signal.start + signal.frames / FRAME_RATE
     end = end - _EARLY if utterance.times[-1] > end + _EARLY else inf
-    lattice = trimmed(recognise(model, utterance, language))
     words = confusion_network(lattice)
     language = language or guess_language(word.text for word in words)
     proposed = candidates.propose(words, candidates.index(spellings), language)

@@ -13,6 +13,7 @@ from alertd.records.units import FRAME_RATE
 from alertd.speech.model import SpeechModel
 
 _PAUSE_EDGE = 12  # frames kept on each side of a sound
+_LEAST_TO_PART = 300  # frames
 _REAL_PAUSE = 8  # frames on each side of a cut; a stop consonant is shorter
 
 
@@ -27,8 +28,11 @@ class Utterance:
         return min(bisect_left(self.times, time - 0.011), len(self.vectors))
 
 
-def encode(model: SpeechModel, signal: Signal) -> Utterance | None:
-    """None if there is nothing to hear. The tail is included if the cut may lie within a word."""
+def encode(model: SpeechModel, signal: Signal, *, in_parts: bool = False) -> Utterance | None:
+    """None if there is nothing to hear. The tail is included if the cut may lie within a word.
+
+    `in_parts` gives the encoder other edges: it cuts at the quietest moment near the start, and again near the middle.
+    """
     power, voiced, own = signal.power, signal.voiced, signal.frames
     if len(power) < 2 * SUBSAMPLING:
         return None
@@ -39,6 +43,13 @@ def encode(model: SpeechModel, signal: Signal) -> Utterance | None:
     kept = np.flatnonzero(keep)
     if len(kept) < 2 * SUBSAMPLING:
         return None
-    steps = kept[::SUBSAMPLING]
+    parts = [kept]
+    if in_parts and len(kept) > _LEAST_TO_PART:
+        level = smooth(loudness(power[kept]), 15)
+        ranges = (2 * SUBSAMPLING, _LEAST_TO_PART // 2), (len(kept) // 2, len(kept) * 3 // 4)
+        parts = np.split(kept, [first + int(level[first:stop].argmin()) for first, stop in ranges])
+    parts = [part for part in parts if len(part) > SUBSAMPLING]
+    steps = np.concatenate([part[::SUBSAMPLING] for part in parts])
     times = signal.start + np.append(steps, kept[-1] + 1) / FRAME_RATE
-    return Utterance(model.encode(log_mels(power[kept])), times.tolist(), (sound & voiced)[steps])
+    vectors = np.concatenate([model.encode(log_mels(power[part])) for part in parts])
+    return Utterance(vectors, times.tolist(), (sound & voiced)[steps])

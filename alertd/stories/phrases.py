@@ -51,7 +51,9 @@ def is_teaser(text: str) -> bool:
 @lru_cache(maxsize=2000)
 def is_formula(text: str) -> bool:
     """A greeting, hand-over or sign-off, which says nothing of the story."""
-    return len(text.split()) < 14 and any(pattern.search(text) for pattern in (_OPENER, _SIGN_OFF, _HAND_OVER, _TEASER))
+    size = len(text.split())
+    opens = _OPENER.match(text) and (size < 8 or "this is the" in text.lower())
+    return size < 14 and bool(opens or any(pattern.search(text) for pattern in (_SIGN_OFF, _HAND_OVER, _TEASER)))
 
 
 def cues(earlier: str, before: str, after: str) -> dict[str, float]:
@@ -60,6 +62,7 @@ def cues(earlier: str, before: str, after: str) -> dict[str, float]:
     found = {
         "story_mark": after.startswith(">>>"),
         "opener": _OPENER.match(after) or _TEASER.search(after),
+        "opener_before": _OPENER.match(before) and len(before.split()) < 9,
         "teaser_before": _TEASER.search(before),
         "sign_off": _SIGN_OFF.search(before),
         "sign_off_earlier": _SIGN_OFF.search(earlier),

@@ -1,7 +1,6 @@
 """Stitches the readings of a ticker into whole items, and gives each once however often it comes round."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 
 from msgspec import Struct
 from rapidfuzz import fuzz, process
@@ -12,6 +11,7 @@ from alertd.text.words import text_of
 from alertd.video.ocr import SEPARATOR
 
 _SHORTEST, _LONGEST = 3, 45  # words in an item
+_OVERLAP = 25  # words on the screen at once, at most
 _REMEMBERED = 300
 _ONE_ROUND = 300.0  # seconds within which a ticker has usually come round
 _FLIP_ROW = 0.91  # below this share of the height, a line that stands still is a ticker that flips
@@ -24,6 +24,19 @@ def is_ticker(reading: Reading) -> bool:
 def _is_news(word: str, known: str) -> bool:
     """A figure that has changed, or a word that is more than another reading of one."""
     return word not in known.split() if word.isdigit() else len(word) > 2 and fuzz.partial_ratio(word, known) < 75
+
+
+def _overlap(old: Sequence[Word], new: Sequence[Word]) -> int:
+    """How many of the new words the old ones end with. A word or two at the left edge may be misread."""
+    tails = [fold(text_of(old[-count:])) for count in range(1, len(old) + 1)]
+    fits = [
+        (fuzz.ratio(tail, fold(text_of(new[skipped:stop]))) + min(len(tail), 40) / 4, stop)
+        for count, tail in enumerate(tails, 1)
+        for skipped in range(3)
+        for stop in range(skipped + count - 1, min(skipped + count + 1, len(new)) + 1)
+        if len(tail) > 5
+    ]
+    return max(fits)[1] if fits and max(fits)[0] > 92 else 0
 
 
 class _Band(Struct):
@@ -63,16 +76,14 @@ class Ticker(Struct):
         band = next((band for band in self.bands if abs(band.row - reading.box[1]) < 0.03), None)
         if band is None:
             self.bands.append(band := _Band(reading.box[1]))
-        old, new = ([fold(word.text) for word in words] for words in (band.tail, reading.words[:25]))
-        shared = max(SequenceMatcher(None, old, new, False).get_matching_blocks(), key=lambda run: (min(run.size, 2), run.a))
-        joined = shared.size >= 2 or (shared.size == 1 and shared.a == len(old) - 1 and shared.b < 3)
+        joined = _overlap(band.tail, reading.words)
         if not joined:
             yield from self._end_item(band, seen_end=False)
-        for word in reading.words[shared.b + len(old) - shared.a if joined else 0 :]:
+        for word in reading.words[joined:]:
             band.item += [word] if word.text != SEPARATOR else []
             if word.text == SEPARATOR or len(band.item) >= _LONGEST:
                 yield from self._end_item(band, seen_end=True)
-        band.tail = list(reading.words[-12:])
+        band.tail = list(reading.words[-_OVERLAP:])
 
     def feed(self, readings: Sequence[Reading], now: float) -> Iterator[list[Word]]:
         """The items that are complete and new. With `now` infinite, also those that never will be complete."""

@@ -37,3 +37,7 @@ def sound_key(text: str) -> str:
     for pattern, sound in _RULES:
         key = pattern.sub(sound, key)
     return key
+
+
+def consonants(text: str) -> int:
+    return len(sound_key(text).replace("a", ""))

@@ -41,7 +41,7 @@ def _unchanged(before: Plane, after: Plane) -> bool:
 
 def _overlaps(a: Box, b: Box) -> bool:
     wide, high = min(a[2], b[2]) - max(a[0], b[0]), min(a[3], b[3]) - max(a[1], b[1])
-    return wide > 0 and high > 0 and wide * high > 0.5 * (a[2] - a[0]) * (a[3] - a[1])
+    return wide > 0.7 * (a[2] - a[0]) and high > 0.5 * max(a[3] - a[1], b[3] - b[1])
 
 
 def is_legible(words: Sequence[Word]) -> bool:
@@ -99,7 +99,7 @@ class _Search:
         boxes = sorted(self.ocr.find(frame, top, bottom), key=lambda box: (box[0] - box[2]) * (1 + box[1] / len(frame)))
         for box in boxes[:_MOST_LINES]:
             cut_off = (top > 0 and box[1] <= top) or (bottom < len(frame) and box[3] >= bottom)
-            if cut_off or any(_overlaps(box, other) for other in known):
+            if cut_off or box[3] - box[1] > len(frame) / 3 or any(_overlaps(box, other) for other in known):
                 continue
             picture, later = _crop(frame, box), _crop(following, box)
             if _unchanged(picture, later):

@@ -19,7 +19,7 @@ import numpy as np
 from benchmarks.composer import pictures
 from benchmarks.composer.pictures import Picture, Random, Shot
 from benchmarks.composer.show import Show
-from benchmarks.composer.voices import MODELS, Voice, jingle
+from benchmarks.composer.voices import Voice, jingle
 from benchmarks.data import rows
 
 FORECAST = [
@@ -60,7 +60,7 @@ class Studio:
 
     def voice(self) -> Voice:
         random = self.random
-        return Voice(str(random.choice([*MODELS])), random.uniform(0.88, 1.14), random.uniform(1.0, 1.25), random.choice([0.001, 0.003, 0.008]))
+        return Voice(str(random.choice(["ljspeech", "john"])), random.uniform(0.88, 1.14), random.uniform(1.0, 1.25), random.choice([0.001, 0.003, 0.008]))
 
 
 def compose(studio: Studio, texts: Iterator[list[str]], stories: int = 7) -> Show:

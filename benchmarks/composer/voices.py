@@ -11,7 +11,7 @@ from scipy.signal import resample_poly
 from alertd.audio.spectra import Floats
 from alertd.records.units import RATE
 
-MODELS = {"ljspeech": "en_US/ljspeech/medium/en_US-ljspeech-medium", "john": "en_US/john/medium/en_US-john-medium"}
+MODELS = {"ljspeech": "en_US/ljspeech/medium/en_US-ljspeech-medium", "john": "en_US/john/medium/en_US-john-medium", "cori": "en_GB/cori/high/en_GB-cori-high"}
 
 
 @cache

@@ -28,7 +28,7 @@ Lesson = tuple[dict[str, float], bool]
 #: Captions are many and loosely labelled; real sound is scarce.
 WEIGHTS = {".vtt": 1, ".mp3": 4, ".mp4": 1}
 #: What a cue is worth before any data. The training files hold few jingles, songs or headlines, and no story marks.
-PRIOR = Logistic({"story_mark": 5.0, "jingle": 0.7, "song_edge": 1.5, "headline_new": 2.0, "headline_stays": -1.0, "audio_cut": 0.5}, -4.0)
+PRIOR = Logistic({"story_mark": 5.0, "opener_before": -2.5, "jingle": 0.7, "song_edge": 1.5, "headline_new": 2.0, "headline_stays": -1.0, "audio_cut": 0.5}, -4.0)
 #: The shows are joined with even pauses, so they cannot teach what a long one means.
 PAUSE = 0.3
 

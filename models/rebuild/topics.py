@@ -15,10 +15,10 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from alertd.config.settings import Settings
+from alertd.inference import files
 from alertd.inference.trained import shipped
 from alertd.pipeline.engine import Engine
 from alertd.records.stories import TOPICS
-from alertd.inference import files
 from alertd.topics.classifier import TRAINERS, Classifier
 from alertd.topics.documents import Document
 from alertd.topics.mmi import CharacterMmi
