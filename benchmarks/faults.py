@@ -111,7 +111,7 @@ def main(data: Path, kills: int = 50, outage: int = 600) -> None:
                 time.sleep(max(0.0, outage_began + outage - time.monotonic()))
                 mail.start()
             time.sleep(chance.uniform(0.5, 18))
-            family = home.family() if survivors([home.process] if home.process else []) else []
+            family = home.family()
             home.stop(kill=True)
             with suppress(TimeoutError):
                 eventually(lambda family=family: not survivors(family), 5)  # type: ignore[misc]

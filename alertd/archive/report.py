@@ -52,7 +52,7 @@ def html(db: Database, settings: Settings, profile: Profile, days: Days) -> str:
     return environment(settings.templates).get_template("report.html").render(
         profile=profile, days=days, zone=days.zone, brief=False, more_gaps=0,
         sections=sections(found, lambda group: Item(group, None)),
-        stories=len({alert.repeat_of or alert.story or alert.id for alert in airings}),
+        stories=len({alert.family for alert in airings}),
         airings=len(airings),
         counts=days.tally([alert.aired for alert in airings if alert.aired]),
         channels=[(name, monitored.get(name, 0.0) / 3600, by_channel[name]) for name in names],

@@ -17,7 +17,7 @@ from alertd.config.settings import Settings
 from alertd.delivery.links import Links
 from alertd.delivery.rendering import environment
 from alertd.media.tape import SMALL
-from alertd.records.alerts import Alert
+from alertd.records.alerts import Alert, Quote
 from alertd.records.errors import InputError
 from alertd.records.stories import Story
 from alertd.store import coverage, media, recordings, stories
@@ -57,6 +57,16 @@ class Item:
         return self.alerts[0]
 
     @property
+    def family(self) -> str:
+        return self.alert.family
+
+    @property
+    def quotes(self) -> list[tuple[Alert, Quote]]:
+        """In the order said. A sentence that several interests quote is shown once."""
+        once = {quote.text: (alert, quote) for alert in reversed(self.alerts) for quote in alert.quotes}
+        return sorted(once.values(), key=lambda entry: entry[1].at)
+
+    @property
     def doubtful(self) -> bool:
         return all(alert.match.hits and all(hit.doubtful for hit in alert.match.hits) for alert in self.alerts)
 
@@ -65,7 +75,7 @@ def sections(alerts: Sequence[Alert], item: Callable[[list[Alert]], Item]) -> di
     """By interest. A story's later airings are listed with its first."""
     grouped: dict[str, dict[str, list[Alert]]] = {}
     for alert in alerts:
-        grouped.setdefault(alert.match.interest, {}).setdefault(alert.repeat_of or alert.story or str(alert.id), []).append(alert)
+        grouped.setdefault(alert.match.interest, {}).setdefault(alert.family, []).append(alert)
     return {name: [item(group) for group in families.values()] for name, families in sorted(grouped.items())}
 
 

@@ -86,6 +86,11 @@ class Alert(Struct, frozen=True):
     id: int = 0
 
     @property
+    def family(self) -> str:
+        """What all airings of its story have in common."""
+        return self.repeat_of or self.story or str(self.id)
+
+    @property
     def notable_hits(self) -> list[Hit]:
         """For each term without a sure hit that is spelled as the reader spells it, its best hit."""
         best = {hit.term: hit for hit in sorted(self.match.hits, key=lambda hit: (hit.as_spelled, hit.confidence))}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2s
 
 from alertd.records.evidence import Word
-from alertd.records.stories import Story
+from alertd.records.stories import Content, Story
 from alertd.store.database import Database, listing
 from alertd.text.language import zipf
 from alertd.text.normalise import compounds, joined, pieces
@@ -45,14 +45,17 @@ def _spellings(words: Sequence[Word], language: str) -> Iterator[str]:
             yield f"{texts[index - 1]} {text}".lower()
 
 
+def keys(content: Content) -> tuple[str, str]:
+    """The columns `best` and `other`."""
+    found = [_keys(words, content.language) for words in (content.words, content.captions, *(line.words for line in content.screen))]
+    checked = (piece.key for check in content.checks if check.confidence >= 0.1 for piece in pieces(check.spelling, content.language))
+    return " ".join(key for own, _ in found for key in own), " ".join(sorted({*checked, *(key for _, own in found for key in own)}))
+
+
 def add(db: Database, number: int, story: Story) -> None:
     content, language = story.content, story.content.language
-    keys = [_keys(words, language) for words in (content.words, content.captions, *(s.words for s in content.screen))]
-    other = {key for _, own in keys for key in own}
-    other |= {piece.key for check in content.checks if check.confidence >= 0.1 for piece in pieces(check.spelling, language)}
-    best = " ".join(key for own, _ in keys for key in own)
     sql = "INSERT INTO story_index (rowid, best, other, channel) VALUES (?, ?, ?, ?)"
-    db.run(sql, number, best, " ".join(sorted(other)), channel_key(story.recording.channel))
+    db.run(sql, number, *keys(content), channel_key(story.recording.channel))
     db.run("INSERT OR IGNORE INTO languages VALUES (?)", language)
     if content.via == "speech":
         rows = [(sound_key(text), text) for text in set(_spellings(content.words, language)) if len(text) > 2]

@@ -48,13 +48,15 @@ class Home:
         with Database(self.state) as db:
             return db.rows(sql, *values)
 
-    def start(self, command: str = "run", environment: Mapping[str, str] | None = None) -> Self:
+    def start(self, *command: object, environment: Mapping[str, str] | None = None) -> Self:
         with self.log.open("a") as log:
-            self.process = psutil.Popen([*ALERTD, command], cwd=self.folder, stdout=log, stderr=log, env={**os.environ, **(environment or {})})
+            self.process = psutil.Popen([*ALERTD, *map(str, command or ["run"])], cwd=self.folder, stdout=log, stderr=log, env={**os.environ, **(environment or {})})
         return self
 
     def family(self) -> list[psutil.Process]:
-        return [self.process, *self.process.children(recursive=True)] if self.process else []
+        with suppress(psutil.NoSuchProcess):
+            return [self.process, *self.process.children(recursive=True)] if self.process else []
+        return []
 
     def memory(self) -> int:
         """Bytes in all its processes, with shared pages counted once."""
