@@ -37,28 +37,74 @@ QUERIES = [
 
 def build(db: Database, data: Path) -> None:
     chance = random.Random(0)
-    text = [word for name in ("radio-transcripts", "wikipedia-events") for row in rows(data / f"topic-corpora/{name}.jsonl.gz") for word in row["text"].split()]
+    text = [
+        word
+        for name in ("radio-transcripts", "wikipedia-events")
+        for row in rows(data / f"topic-corpora/{name}.jsonl.gz")
+        for word in row["text"].split()
+    ]
     contents = [
-        Content(words=tuple(Word(w, 0.4 * i, 0.4 * i + 0.3, *((0.7, ((chance.choice(text), 0.25),)) if chance.random() < 1 / 12 else (1.0, ()))) for i, w in enumerate(text[at : at + WORDS])))
+        Content(
+            words=tuple(
+                Word(
+                    w,
+                    0.4 * i,
+                    0.4 * i + 0.3,
+                    *((0.7, ((chance.choice(text), 0.25),)) if chance.random() < 1 / 12 else (1.0, ())),
+                )
+                for i, w in enumerate(text[at : at + WORDS])
+            )
+        )
         for at in range(0, len(text) - WORDS, WORDS)
     ]
     chance.shuffle(contents)
     db.run("PRAGMA synchronous = OFF; PRAGMA cache_size = -500000")
     with db.write():
-        channels = [recordings.add(db, Recording(str(n), "live", f"Channel {n}", "", aired=START), START) for n in range(CHANNELS)]
+        channels = [
+            recordings.add(db, Recording(str(n), "live", f"Channel {n}", "", aired=START), START)
+            for n in range(CHANNELS)
+        ]
         originals = []
         for count in range(STORIES):
             minute, channel = divmod(count, CHANNELS)
             if count < len(contents):
                 title = " ".join(word.text for word in contents[count].words[:10])
-                number = stories.add(db, Story(f"{count:016}", channels[channel], 60 * minute, 60 * minute + 60, contents[count], "story", title, "", START + 60 * minute), START)
+                number = stories.add(
+                    db,
+                    Story(
+                        f"{count:016}",
+                        channels[channel],
+                        60 * minute,
+                        60 * minute + 60,
+                        contents[count],
+                        "story",
+                        title,
+                        "",
+                        START + 60 * minute,
+                    ),
+                    START,
+                )
                 originals.append((number, *index.keys(contents[count])))
                 continue
             (old, best, other), number = chance.choice(originals), stories.number_at(START + 60 * minute) + channel
             columns = "?, ?, ?, ?4, ?4 + 60, kind, title, extract, ?5, NULL, topics"
-            db.run(f"INSERT INTO stories SELECT {columns} FROM stories WHERE number = ?6", number, f"{count:016}", channels[channel].id, 60 * minute, START + 60 * minute, old)
+            db.run(
+                f"INSERT INTO stories SELECT {columns} FROM stories WHERE number = ?6",
+                number,
+                f"{count:016}",
+                channels[channel].id,
+                60 * minute,
+                START + 60 * minute,
+                old,
+            )
             db.run("INSERT INTO contents SELECT ?, content FROM contents WHERE story = ?", number, old)
-            db.run("INSERT INTO story_index (rowid, best, other, channel) VALUES (?, ?, ?, ?)", number, best, other, index.channel_key(f"Channel {channel}"))
+            db.run(
+                "INSERT INTO story_index (rowid, best, other, channel) VALUES (?, ?, ?, ?)",
+                number,
+                best,
+                other,
+                index.channel_key(f"Channel {channel}"),
+            )
         for result in islice(Search.of(db, "Israel", Scope()).results(), 5000):
             alerts.save(db, alert_for(result.story, replace(result.alerts[0].match, profile="desk")), START)
 
@@ -78,10 +124,20 @@ def main(data: Path, work: Path) -> None:
         home.start("web")
         eventually(lambda: is_listening(int(home.url.rpartition(":")[2])))
         token = Links(db.secret(), None).sign("session", time.time(), "desk", "desk@example.org")
-        pages = ["/", f"/stories/{300_000:016}", "/day?channel=Channel 3&day=2025-03-10", "/day", "/status", "/api/alerts", "/search?q=Gaza&channel=Channel 3"]
+        pages = [
+            "/",
+            f"/stories/{300_000:016}",
+            "/day?channel=Channel 3&day=2025-03-10",
+            "/day",
+            "/status",
+            "/api/alerts",
+            "/search?q=Gaza&channel=Channel 3",
+        ]
         with httpx.Client(base_url=home.url, headers={"Authorization": f"Bearer {token}"}) as reader:
             for page in [*pages, *(f"/search?q={query}" for query in QUERIES)]:
-                print(f"{page}: {1000 * median(reader.get(page).raise_for_status().elapsed.total_seconds() for _ in range(3)):.0f} ms")
+                print(
+                    f"{page}: {1000 * median(reader.get(page).raise_for_status().elapsed.total_seconds() for _ in range(3)):.0f} ms"
+                )
 
 
 if __name__ == "__main__":

@@ -26,7 +26,23 @@ from benchmarks.rig.basics import eventually, ffmpeg
 from benchmarks.rig.daemon import Home, survivors
 from benchmarks.rig.mail import MailServer, Received
 
-WORDS = ["people", "year", "country", "government", "school", "water", "children", "study", "world", "health", "time", "company", "life", "work", "new"]
+WORDS = [
+    "people",
+    "year",
+    "country",
+    "government",
+    "school",
+    "water",
+    "children",
+    "study",
+    "world",
+    "health",
+    "time",
+    "company",
+    "life",
+    "work",
+    "new",
+]
 
 
 @contextmanager
@@ -51,10 +67,18 @@ def audit(home: Home, mail: MailServer, orphans: int) -> dict[str, int]:
     for received in mail.received:
         for number in re.findall(r"alert-(\d+)", received.body()):
             carried[int(number)].add(str(received.message["Message-ID"]))
-    matcher, accepted = Matcher(profiles.load(home.folder / "profiles", profiles.Known())[0]), {m.message["Message-ID"] for m in mail.received}
+    matcher, accepted = (
+        Matcher(profiles.load(home.folder / "profiles", profiles.Known())[0]),
+        {m.message["Message-ID"] for m in mail.received},
+    )
     with Database(home.state) as db:
         stored = filter(None, (stories.by_number(db, number) for number in stories.numbers(db)))
-        due = {(story.id, match.profile, match.interest) for story in stored for match in matcher.match(story, {}) if not match.held_back}
+        due = {
+            (story.id, match.profile, match.interest)
+            for story in stored
+            for match in matcher.match(story, {})
+            if not match.held_back
+        }
         sql = "SELECT story, a.profile, interest, held_back, token FROM alerts a LEFT JOIN outbox o ON o.alert = a.id LEFT JOIN mails m ON m.id = mail"
         done = {row[:3] for row in db.rows(sql) if row[3] == "repeat" or f"<{row[4]}@example.org>" in accepted}
         return {
@@ -62,7 +86,9 @@ def audit(home: Home, mail: MailServer, orphans: int) -> dict[str, int]:
             "alerts due": len(due),
             "mails accepted": len(mail.received),
             "of them duplicates": len(mail.received) - len(accepted),
-            "recordings not analysed to their end": db.value("SELECT count(*) FROM recordings WHERE NOT finished OR position < captured"),
+            "recordings not analysed to their end": db.value(
+                "SELECT count(*) FROM recordings WHERE NOT finished OR position < captured"
+            ),
             "sound left unanalysed on disk": len([*home.state.rglob("*.pcm"), *home.state.rglob("*.wav")]),
             "alerts lost": len(due - done),
             "alerts under two Message-IDs": sum(len(ids) > 1 for ids in carried.values()),
@@ -78,9 +104,18 @@ def main(data: Path, kills: int = 50, outage: int = 600) -> None:
         stack.enter_context(small_disk(folder / "state"))
         radios = []
         for number in range(3):
-            ffmpeg("-i", "concat:" + "|".join(map(str, reports[number::3])), *servers.MP3, "-v", "quiet", folder / f"{number}.mp3")
+            ffmpeg(
+                "-i",
+                "concat:" + "|".join(map(str, reports[number::3])),
+                *servers.MP3,
+                "-v",
+                "quiet",
+                folder / f"{number}.mp3",
+            )
             radios.append(servers.Radio((folder / f"{number}.mp3").read_bytes()))
-        channels = [{"name": f"radio-{i}", "url": stack.enter_context(radio.serve()).url} for i, radio in enumerate(radios)]
+        channels = [
+            {"name": f"radio-{i}", "url": stack.enter_context(radio.serve()).url} for i, radio in enumerate(radios)
+        ]
         home = stack.enter_context(Home(folder, mail=mail.settings, channels=channels, operator="operator@example.org"))
         home.configure(web={**home.web, "url": home.url})
         for when in ("instant", "story"):

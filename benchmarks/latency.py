@@ -34,8 +34,14 @@ def prepare(data: Path, work: Path) -> tuple[Path, list[tuple[str, float]], floa
         work.mkdir(parents=True, exist_ok=True)
         (work / "pool.raw").write_bytes(b"".join(map(sound, sorted(data.glob("voa-stories/*.mp3")))))
         ffmpeg("-f", "s16le", "-ar", RATE, "-i", work / "pool.raw", *servers.MP3, pool)
-        transcript.write_text(json.dumps(Home(work / "reference").lines("transcribe", pool, "--format", "json")[0]["words"]))
-    return pool, [(word["word"], word["start"]) for word in json.loads(transcript.read_text())], pool.stat().st_size * 8 / servers.BITRATE
+        transcript.write_text(
+            json.dumps(Home(work / "reference").lines("transcribe", pool, "--format", "json")[0]["words"])
+        )
+    return (
+        pool,
+        [(word["word"], word["start"]) for word in json.loads(transcript.read_text())],
+        pool.stat().st_size * 8 / servers.BITRATE,
+    )
 
 
 def main(data: Path, work: Path, count: int = 20, minutes: int = 20) -> None:
@@ -44,17 +50,35 @@ def main(data: Path, work: Path, count: int = 20, minutes: int = 20) -> None:
     offsets = {f"radio-{number}": number * (length - 60 * minutes - 60) / count for number in range(count)}
     began: dict[str, float] = {}
     with ExitStack() as stack:
-        mail, port, hls = (stack.enter_context(part) for part in (MailServer(), servers.icecast(), servers.files(folder)))
-        urls = {n: f"{hls.url}/{n}.m3u8" if i % 10 == 9 else f"http://127.0.0.1:{port}/{n}" for i, n in enumerate(offsets)}
+        mail, port, hls = (
+            stack.enter_context(part) for part in (MailServer(), servers.icecast(), servers.files(folder))
+        )
+        urls = {
+            n: f"{hls.url}/{n}.m3u8" if i % 10 == 9 else f"http://127.0.0.1:{port}/{n}" for i, n in enumerate(offsets)
+        }
         home = stack.enter_context(Home(folder / "home", mail=mail.settings))
-        home.configure(channels=[{"name": name, "url": url} for name, url in urls.items()], web={**home.web, "url": home.url})
+        home.configure(
+            channels=[{"name": name, "url": url} for name, url in urls.items()], web={**home.web, "url": home.url}
+        )
         for name, offset in offsets.items():
             ffmpeg("-ss", offset, "-t", 60 * minutes + 60, "-i", pool, "-c", "copy", folder / f"{name}.mp3")
             for when in ("instant", "story"):
-                home.profile(f"{when}-{name}", *({"mentions": n, "channels": name} for n in names), deliver=when, mails_per_hour=1000)
+                home.profile(
+                    f"{when}-{name}",
+                    *({"mentions": n, "channels": name} for n in names),
+                    deliver=when,
+                    mails_per_hour=1000,
+                )
         for name, url in urls.items():
-            source, playlist = folder / f"{name}.mp3", ["-f", "hls", "-hls_time", 4, "-hls_flags", "delete_segments", folder / f"{name}.m3u8"]
-            stack.enter_context(servers.encoder("-re", "-i", source, "-c", "copy", *playlist) if url.endswith("m3u8") else servers.to_icecast(source, port, name))
+            source, playlist = (
+                folder / f"{name}.mp3",
+                ["-f", "hls", "-hls_time", 4, "-hls_flags", "delete_segments", folder / f"{name}.m3u8"],
+            )
+            stack.enter_context(
+                servers.encoder("-re", "-i", source, "-c", "copy", *playlist)
+                if url.endswith("m3u8")
+                else servers.to_icecast(source, port, name)
+            )
             began[name] = time.time() - 0.5  # ffmpeg sends its first half second at once
         home.start()
         eventually(lambda: is_listening(int(home.url.rpartition(":")[2])))
@@ -69,7 +93,9 @@ def main(data: Path, work: Path, count: int = 20, minutes: int = 20) -> None:
                 alert = alerts.get(db, int(re.findall(r"alert-(\d+)", received.body())[0]))
                 assert alert and alert.aired
                 zero, heard = began[alert.channel] - offsets[alert.channel], alert.match.hits[0].heard
-                said = max((fuzz.ratio(text, heard), zero + at) for text, at in words if abs(zero + at - alert.aired) < 8)[1]
+                said = max(
+                    (fuzz.ratio(text, heard), zero + at) for text, at in words if abs(zero + at - alert.aired) < 8
+                )[1]
                 when = alert.match.profile.partition("-")[0]
                 delays[when].append(received.time - said - (alert.end - alert.at if when == "story" else 0))
             gaps = coverage.gaps(db, max(began.values()) + 30, time.time())
@@ -77,9 +103,13 @@ def main(data: Path, work: Path, count: int = 20, minutes: int = 20) -> None:
         home.stop()
         print(f"SIGTERM took {time.monotonic() - stopping:.1f} s")
     for when, own in delays.items():
-        print(f"{when}: {len(own)} mails; median {np.median(own):.1f} s, 95% {np.percentile(own, 95):.1f} s, most {max(own):.1f} s")
+        print(
+            f"{when}: {len(own)} mails; median {np.median(own):.1f} s, 95% {np.percentile(own, 95):.1f} s, most {max(own):.1f} s"
+        )
     memory, backlog = np.array(samples).T
-    print(f"longest backlog in each quarter: {[round(float(part.max())) for part in np.array_split(backlog, 4)]} s; gaps: {len(gaps)}")
+    print(
+        f"longest backlog in each quarter: {[round(float(part.max())) for part in np.array_split(backlog, 4)]} s; gaps: {len(gaps)}"
+    )
     print(f"memory at most {memory.max() / 1e9:.2f} GB; {busy:.2f} cores busy")
 
 

@@ -63,13 +63,18 @@ def find(pcm: bytes, matchers: dict[str, Matcher]) -> dict[str, set[str]]:
             words += own
             for size, matcher in matchers.items():
                 with timed(size):
-                    checks[size] += spotter.check(model, utterance, own, candidates.propose(own, candidates.index(matcher.names), "en"), "en")
+                    checks[size] += spotter.check(
+                        model, utterance, own, candidates.propose(own, candidates.index(matcher.names), "en"), "en"
+                    )
 
     def alerts(size: str, content: Content) -> set[str]:
         return {m.interest for m in matchers[size].match(Story("", Recording("", "file", "", ""), 0, 0, content), {})}
 
     lattice = Content(words=tuple(words))
-    found = {"best path": alerts("150 names", Content(words=tuple(replace(w, confidence=1.0, rivals=()) for w in words))), "lattice": alerts("150 names", lattice)}
+    found = {
+        "best path": alerts("150 names", Content(words=tuple(replace(w, confidence=1.0, rivals=()) for w in words))),
+        "lattice": alerts("150 names", lattice),
+    }
     for size in matchers:
         with timed(size):
             found[f"full method, {size}"] = alerts(size, replace(lattice, checks=tuple(checks[size])))
@@ -81,21 +86,40 @@ def main(data: Path) -> None:
     paths, names = sorted(folder.glob("*.mp3")), (folder / "watchlist.txt").read_text().split()
     true = {tuple(line.split("\t")) for line in (folder / "names.tsv").read_text().splitlines()[1:]}
     scripts = " ".join(path.with_suffix(".txt").read_text().lower() for path in paths)
-    counts = Counter(name for row in rows(data / "topic-corpora/wikipedia-events.jsonl.gz") for name in names_in(row["text"]))
-    others = sorted(name for name, count in counts.items() if count > 1 and zipf(name, "en") < 4 and name.lower() not in scripts and name not in names)
-    matchers = {"150 names": watching(names), "5,000 names": watching(names + random.Random(0).sample(others, 5000 - len(names)))}
+    counts = Counter(
+        name for row in rows(data / "topic-corpora/wikipedia-events.jsonl.gz") for name in names_in(row["text"])
+    )
+    others = sorted(
+        name
+        for name, count in counts.items()
+        if count > 1 and zipf(name, "en") < 4 and name.lower() not in scripts and name not in names
+    )
+    matchers = {
+        "150 names": watching(names),
+        "5,000 names": watching(names + random.Random(0).sample(others, 5000 - len(names))),
+    }
     clean, tracks = list(map(sound, paths)), [sound(path) for path in sorted(data.glob("music/*.ogg"))]
     seconds = to_seconds(sum(map(len, clean)) // SAMPLE_BYTES)
     mixed = (over_music(pcm, track, 10) for pcm, track in zip(clean, cycle(tracks)))
-    for condition, sounds, own in (("clean", clean, matchers), ("over music at 10 dB", mixed, {"150 names": matchers["150 names"]})):
+    for condition, sounds, own in (
+        ("clean", clean, matchers),
+        ("over music at 10 dB", mixed, {"150 names": matchers["150 names"]}),
+    ):
         with ThreadPoolExecutor(2) as pool:
             results = list(pool.map(find, sounds, cycle([own])))
         for method in results[0]:
             found = {(path.stem, name) for path, result in zip(paths, results, strict=True) for name in result[method]}
             right = len(found & true)
-            print(f"| {condition} | {method} | {right / len(true):.3f} | {right / len(found):.3f} | {(len(found) - right) / seconds * 3600:.1f} |", flush=True)
+            print(
+                f"| {condition} | {method} | {right / len(true):.3f} | {right / len(found):.3f} | {(len(found) - right) / seconds * 3600:.1f} |",
+                flush=True,
+            )
         if condition == "clean":
-            print("processor seconds per second:", {stage: round(cost / seconds, 4) for stage, cost in COSTS.items()}, flush=True)
+            print(
+                "processor seconds per second:",
+                {stage: round(cost / seconds, 4) for stage, cost in COSTS.items()},
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -29,7 +29,10 @@ def main(data: Path, *videos: Path) -> None:
     ocr, right, labelled, read = Ocr(model_folder()), 0, 0, 0
     for line in (data / "tv-frames/labels.tsv").read_text().splitlines()[1:]:
         name, headline, strap = line.split("\t")[:3]
-        frame, true = screen.sample(np.asarray(cv2.imread(str(data / "tv-frames" / name), cv2.IMREAD_GRAYSCALE), np.uint8)), tokens(f"{headline} {strap}")
+        frame, true = (
+            screen.sample(np.asarray(cv2.imread(str(data / "tv-frames" / name), cv2.IMREAD_GRAYSCALE), np.uint8)),
+            tokens(f"{headline} {strap}"),
+        )
         lines = [tokens(text_of(reading.words)) for reading in screen.read(ocr, [0, 0.5], [frame, frame])]
         found = sum((own for own in lines if (own & true).total() > own.total() / 2), Counter[str]())
         right, labelled, read = right + (found & true).total(), labelled + true.total(), read + found.total()
@@ -47,9 +50,15 @@ def main(data: Path, *videos: Path) -> None:
     for path in (*sorted(data.glob("tv-clips/*.mp4")), *videos):
         blocks, reading[0] = list(FileSource(path, Preference()).blocks()), 0.0
         began = time.thread_time()
-        ticker = any(own.scrolling for readings in [analysis.look(ocr, b, b.pictures)[1] for b in blocks if b.pictures] for own in readings)
+        ticker = any(
+            own.scrolling
+            for readings in [analysis.look(ocr, b, b.pictures)[1] for b in blocks if b.pictures]
+            for own in readings
+        )
         rest = time.thread_time() - began - reading[0]
-        print(f"{path.name}{' (ticker)' * ticker}: screen text {reading[0] / blocks[-1].end:.3f}, decoding and features {rest / blocks[-1].end:.3f} s/s")
+        print(
+            f"{path.name}{' (ticker)' * ticker}: screen text {reading[0] / blocks[-1].end:.3f}, decoding and features {rest / blocks[-1].end:.3f} s/s"
+        )
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from alertd.records.progress import strictly
 from alertd.records.units import RATE
 from alertd.store.database import Database
 from benchmarks.data import sound
-from benchmarks.rig.basics import ALERTD, ffmpeg
+from benchmarks.rig.basics import ffmpeg
 from benchmarks.rig.daemon import Home
 
 
@@ -39,12 +39,24 @@ def peer(data: Path, home: Home, python: str, model: str) -> None:
             (transcript,) = strictly(transcripts.transcribe(engine, [newscast]))
             times.setdefault("transcribe", []).append(time.perf_counter() - began)
             with Database(home.folder / f"state-{run}") as db:
-                matcher, judge, _ = subjects.prepare(db, engine, profiles.load(home.folder / "profiles", profiles.Known())[0])
+                matcher, judge, _ = subjects.prepare(
+                    db, engine, profiles.load(home.folder / "profiles", profiles.Known())[0]
+                )
                 began = time.perf_counter()
-                list(Replay(db, engine, Desk(matcher, judge, settings.zone, time.time), Placer(settings.zone)).run([newscast]))
+                list(
+                    Replay(db, engine, Desk(matcher, judge, settings.zone, time.time), Placer(settings.zone)).run(
+                        [newscast]
+                    )
+                )
                 times.setdefault("the whole pipeline with 150 names", []).append(time.perf_counter() - began)
-    theirs = json.loads(subprocess.check_output([python, Path(__file__).with_name("peer_whisper.py"), model, newscast, str(engine.slots)]))
-    print(f"faster-whisper: {seconds / theirs['seconds']:.1f} times real time, {theirs['words']} words; alertd hears {len(transcript.words)}")
+    theirs = json.loads(
+        subprocess.check_output(
+            [python, Path(__file__).with_name("peer_whisper.py"), model, newscast, str(engine.slots)]
+        )
+    )
+    print(
+        f"faster-whisper: {seconds / theirs['seconds']:.1f} times real time, {theirs['words']} words; alertd hears {len(transcript.words)}"
+    )
     for name, own in times.items():
         print(f"{name}: {seconds / min(own):.1f} times real time, {theirs['seconds'] / min(own):.2f} times the peer")
     for command in (["--help"], ["transcribe", clip], ["replay", clip]):
@@ -56,16 +68,33 @@ def peer(data: Path, home: Home, python: str, model: str) -> None:
 def memory(data: Path, home: Home) -> None:
     (raw := home.folder / "all.raw").write_bytes(b"".join(map(sound, sorted(data.glob("voa-stories/*.mp3")))))
     for minutes in (20, 200):
-        ffmpeg("-stream_loop", -1, "-f", "s16le", "-ar", RATE, "-i", raw, "-t", 60 * minutes, path := home.folder / f"{minutes}.flac")
+        ffmpeg(
+            "-stream_loop",
+            -1,
+            "-f",
+            "s16le",
+            "-ar",
+            RATE,
+            "-i",
+            raw,
+            "-t",
+            60 * minutes,
+            path := home.folder / f"{minutes}.flac",
+        )
         peak, process = 0, home.start("replay", path, "--state", f"state-{minutes}").process
         while process and process.poll() is None:
             peak = max(peak, home.memory())
             time.sleep(1)
-        print(f"replay of {minutes} minutes: exit status {home.stop()}, at most {peak / 1e9:.2f} GB in all processes", flush=True)
+        print(
+            f"replay of {minutes} minutes: exit status {home.stop()}, at most {peak / 1e9:.2f} GB in all processes",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder, Home(Path(folder)) as scratch:
         real = Path(sys.argv[1]).absolute()
-        scratch.profile("desk", *({"mentions": name} for name in (real / "voa-stories/watchlist.txt").read_text().split()))
+        scratch.profile(
+            "desk", *({"mentions": name} for name in (real / "voa-stories/watchlist.txt").read_text().split())
+        )
         peer(real, scratch, *sys.argv[3:]) if sys.argv[2] == "peer" else memory(real, scratch)

@@ -1,8 +1,8 @@
 """Story boundaries on composed TV shows that training never saw, by each kind of evidence alone and by all together.
 
-    python -m benchmarks.composer DATA SHOWS train 10
-    python -m benchmarks.composer DATA UNSEEN test 5
-    python -m benchmarks.stories SHOWS UNSEEN
+python -m benchmarks.composer DATA SHOWS train 10
+python -m benchmarks.composer DATA UNSEEN test 5
+python -m benchmarks.stories SHOWS UNSEEN
 """
 
 import sys
@@ -28,8 +28,14 @@ def topic_starts(show: Show, *, with_sound: bool) -> list[float]:
     for scene in Trace.of(evidence, Logistic({}, -99)).scenes:
         if not scenes or scenes[-1].name != scene.name:
             scenes.append(scene)
-    changes = (c for c in zip(scenes, scenes[1:], scenes[2:], strict=False) if c[0].name in CONTENT and c[1].name not in CONTENT)
-    return [change[1].start for change in changes if shipped_scenes().topic_start(*(scene.name for scene in change)) > 0.5]
+    changes = (
+        c
+        for c in zip(scenes, scenes[1:], scenes[2:], strict=False)
+        if c[0].name in CONTENT and c[1].name not in CONTENT
+    )
+    return [
+        change[1].start for change in changes if shipped_scenes().topic_start(*(scene.name for scene in change)) > 0.5
+    ]
 
 
 def decided_by(model: Logistic) -> Callable[[Show], list[float]]:
@@ -40,9 +46,13 @@ def main(training: Path, unseen: Path) -> None:
     with Engine(Settings()) as engine:
         seen, shows = list(stories.read(engine, [training])), list(stories.read(engine, [unseen]))
     lessons = [row for show in seen for row in stories.lessons(show)]
-    words = Logistic.fit([({n: v for n, v in cues.items() if not n.startswith(NOT_WORDS)}, true) for cues, true in lessons], 0.3)
+    words = Logistic.fit(
+        [({n: v for n, v in cues.items() if not n.startswith(NOT_WORDS)}, true) for cues, true in lessons], 0.3
+    )
     fusion = shipped_logistic("boundaries.json")
-    sound = Logistic({name: weight for name, weight in fusion.weights.items() if not name.startswith(NOT_WORDS[:2])}, fusion.bias)
+    sound = Logistic(
+        {name: weight for name, weight in fusion.weights.items() if not name.startswith(NOT_WORDS[:2])}, fusion.bias
+    )
     methods: dict[str, Callable[[Show], list[float]]] = {
         "BIC alone": lambda show: [cut.time for cut in Trace.of(show.evidence, fusion).cuts],
         "video alone": lambda show: topic_starts(show, with_sound=False),
@@ -53,7 +63,11 @@ def main(training: Path, unseen: Path) -> None:
     }
     for name, find in methods.items():
         total = sum((Counts.of(find(show), show.boundaries) for show in shows), Counts())
-        print("| {name} | {precision:.2f} | {recall:.2f} | {f1:.2f} |  {right}/{found}/{true}".format(name=name, **total.figures()))
+        print(
+            "| {name} | {precision:.2f} | {recall:.2f} | {f1:.2f} |  {right}/{found}/{true}".format(
+                name=name, **total.figures()
+            )
+        )
 
 
 if __name__ == "__main__":

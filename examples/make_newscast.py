@@ -1,6 +1,6 @@
 """Makes newscast.mp4. Its people, places and events are invented; its voices are Piper's, which are in the public domain.
 
-    pip install '.[shows]' && python -m examples.make_newscast
+pip install '.[shows]' && python -m examples.make_newscast
 """
 
 from pathlib import Path
@@ -13,7 +13,11 @@ from benchmarks.composer.show import Show
 from benchmarks.composer.voices import Voice, jingle
 
 ANCHOR, REPORTER = Voice("john", pace=0.95), Voice("cori", noise=0.003)
-TICKER = ["CITY COUNCIL APPROVES NEW LIBRARY FOR EASTFIELD", "FERRY TIMETABLE CHANGES ON MONDAY", "ZOO WELCOMES TWIN OTTER CUBS"]
+TICKER = [
+    "CITY COUNCIL APPROVES NEW LIBRARY FOR EASTFIELD",
+    "FERRY TIMETABLE CHANGES ON MONDAY",
+    "ZOO WELCOMES TWIN OTTER CUBS",
+]
 # Headline, the newscaster's words, the name strap in the report, and the reporter's words.
 STORIES = [
     (
@@ -69,7 +73,11 @@ def main() -> None:
             if strap and number == 1:
                 show.cut_to("interview", pictures.presenter(pictures.texture(random), 0.55, random), "cut", strap)
             else:
-                show.cut_to("report", pictures.camera(pictures.drawn_scene(random), random, 0.6), "dissolve" if number else "cut")
+                show.cut_to(
+                    "report",
+                    pictures.camera(pictures.drawn_scene(random), random, 0.6),
+                    "dissolve" if number else "cut",
+                )
             show.play(REPORTER.say(sentence), 0.5)
         show.play(np.zeros(0, np.float32), 0.4)
     show.cut_to("end", pictures.titles(show.name, random, closing=True), "dissolve")

@@ -35,7 +35,9 @@ def story(said, language="en", kind="story", **content):
 
 
 def profile(*interests, name="desk", **more):
-    source = document.read(Path(f"{name}.yaml"), json.dumps({"email": f"{name}@example.org", "interests": interests, **more}))
+    source = document.read(
+        Path(f"{name}.yaml"), json.dumps({"email": f"{name}@example.org", "interests": interests, **more})
+    )
     loaded = profiles.interpret(source, profiles.Known())
     assert not source.problems, source.problems
     return loaded

@@ -26,7 +26,12 @@ def test_running_sums_give_the_papers_delta_bic(seed, place):
     def cost(part):
         return len(part) / 2 * np.linalg.slogdet(np.cov(part.T, bias=True) + 1e-3 * np.eye(39))[1]
 
-    expected = cost(features[: 10 * place]) + cost(features[10 * place :]) - cost(features) + bic.PENALTY / 2 * (39 + 39 * 20) * np.log(1000)
+    expected = (
+        cost(features[: 10 * place])
+        + cost(features[10 * place :])
+        - cost(features)
+        + bic.PENALTY / 2 * (39 + 39 * 20) * np.log(1000)
+    )
     assert bic.RunningSums(features).delta_bic(100, np.array([place]))[0] == pytest.approx(expected)
 
 
@@ -34,7 +39,9 @@ def test_running_sums_give_the_papers_delta_bic(seed, place):
 @given(st.integers(0, 99), st.integers(300, 4000), st.integers(50, 900))
 def test_bic_finds_the_one_change_however_it_is_fed(seed, change, frames):
     cepstra, fed = two_sources(seed, change), bic.Segmenter()
-    cuts = [cut for start in range(0, len(cepstra), 26 * frames) for cut in fed.feed(cepstra[start : start + 26 * frames])]
+    cuts = [
+        cut for start in range(0, len(cepstra), 26 * frames) for cut in fed.feed(cepstra[start : start + 26 * frames])
+    ]
     assert cuts == bic.Segmenter().feed(cepstra)
     assert [cut.time for cut in cuts] == [pytest.approx(change / 100, abs=0.5)]
     assert len(fed.held) <= 26 * 2000
@@ -44,7 +51,10 @@ def test_bic_finds_the_one_change_however_it_is_fed(seed, change, frames):
 @given(size=st.integers(1001, 900_000), restart=st.integers(0, 6))
 def test_blocks_depend_on_neither_read_sizes_nor_restarts(speech, size, restart):
     whole = list(cutter.cut([speech]))
-    assert list(cutter.cut((speech[at : at + size] for at in range(0, len(speech), size)), whole[restart].offset)) == whole[restart:]
+    assert (
+        list(cutter.cut((speech[at : at + size] for at in range(0, len(speech), size)), whole[restart].offset))
+        == whole[restart:]
+    )
     assert b"".join(block.pcm for block in whole) == speech
     assert all(5 <= block.end - block.start <= 15 for block in whole[:-1])
 
@@ -64,7 +74,10 @@ def test_no_words_are_invented(engine, kind):
 
 
 def test_speech_cut_in_mid_word_leaves_no_hole(engine, speech):
-    blocks = [Block(at // 2, at // 2 + 192_000, speech[at : at + 384_000]) for at in range(110_000, len(speech) - 500_000, 384_000)]
+    blocks = [
+        Block(at // 2, at // 2 + 192_000, speech[at : at + 384_000])
+        for at in range(110_000, len(speech) - 500_000, 384_000)
+    ]
     assert all(len(job.result().words) >= 20 for job in [engine.hear(block, None) for block in blocks])
 
 

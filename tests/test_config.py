@@ -30,7 +30,10 @@ def test_terms_stay_as_typed():
 
 
 def test_every_mistake_is_reported_and_disables_only_its_interest():
-    loaded, problems = read(HEAD + "- mention: Baku\n- topics: [crmie]\n- mentions: Oslo\n  channels: Word Radio\n- mentions: Bern\ntimzone: UTC\n")
+    loaded, problems = read(
+        HEAD
+        + "- mention: Baku\n- topics: [crmie]\n- mentions: Oslo\n  channels: Word Radio\n- mentions: Bern\ntimzone: UTC\n"
+    )
     assert [interest.name for interest in loaded.interests] == ["Bern"]
     assert problems == [
         "desk.yaml:3: mention: unknown key; did you mean mentions?",
@@ -85,14 +88,20 @@ def test_settings_report_all_at_once_and_paths_follow_the_file(tmp_path):
     assert settings.load(path).state == tmp_path / "archive"
 
 
-@pytest.mark.parametrize("text", ["mon-fri 07:00-19:30", "Mon–Fri 7:00 – 19:30", "Monday to Friday 7am-7:30pm", "weekdays 7.00-19.30"])
+@pytest.mark.parametrize(
+    "text", ["mon-fri 07:00-19:30", "Mon–Fri 7:00 – 19:30", "Monday to Friday 7am-7:30pm", "weekdays 7.00-19.30"]
+)
 def test_windows_as_people_type_them(text):
     assert Window.parse(text) == Window(frozenset(range(5)), 420, 1170)
 
 
 def test_a_window_crosses_midnight_and_clock_changes():
     late = Window.parse("sat,sun 23:30-00:30")
-    assert [bool(late.ends(at(t), BERLIN)) for t in ("2025-03-15 00:10", "2025-03-16 00:10", "2025-03-17 00:10")] == [False, True, True]
+    assert [bool(late.ends(at(t), BERLIN)) for t in ("2025-03-15 00:10", "2025-03-16 00:10", "2025-03-17 00:10")] == [
+        False,
+        True,
+        True,
+    ]
     night = Window.parse("sun 02:00-02:45")
     assert night.ends(at("2025-10-26 02:10"), BERLIN) == at("2025-10-26 02:45") + 3600
     assert night.ends(at("2025-03-30 03:10"), BERLIN)
@@ -107,7 +116,11 @@ def test_a_daily_digest_comes_once_a_day_all_year():
     assert When.parse("monthly 31 07:00").next_after(at("2025-02-01 00:00"), BERLIN) == at("2025-02-28 07:00")
 
 
-@given(st.lists(st.sampled_from([*"-–,:7٣ ", "mon", "fri", "daily", "weekly", "monthly", "24", "00", "am", "to"]), max_size=12).map("".join))
+@given(
+    st.lists(
+        st.sampled_from([*"-–,:7٣ ", "mon", "fri", "daily", "weekly", "monthly", "24", "00", "am", "to"]), max_size=12
+    ).map("".join)
+)
 def test_schedule_parsers_give_a_schedule_or_a_message(text):
     for parse in (Window.parse, When.parse):
         try:
@@ -122,7 +135,10 @@ def test_air_times_and_name_patterns():
     assert air_time("2025-3-14 7:05", BERLIN) == air_time("2025-03-14T06:05Z", BERLIN) == at("2025-03-14 07:05")
     with pytest.raises(ValueError, match="year first"):
         air_time("01/02/2024", BERLIN)
-    assert NamePattern("{channel}_%Y%m%d-%H%M").read(Path("a/World_Radio_20250314-0705.mp3"), BERLIN) == ("World_Radio", at("2025-03-14 07:05"))
+    assert NamePattern("{channel}_%Y%m%d-%H%M").read(Path("a/World_Radio_20250314-0705.mp3"), BERLIN) == (
+        "World_Radio",
+        at("2025-03-14 07:05"),
+    )
 
 
 def examples_in_the_docs():

@@ -13,6 +13,7 @@ import pytest
 from alertd.archive import retention, status
 from alertd.config.settings import Keep
 from alertd.daemon import configuration, watch
+from alertd.daemon.service import Service
 from alertd.ingest import pieces
 from alertd.ingest.spool import Spool
 from alertd.pipeline.live import Analyst
@@ -26,7 +27,12 @@ from benchmarks.rig.daemon import survivors
 from tests.builders import EXAMPLE, ROOT, Office, profile
 from tests.test_capture import lag
 
-WORDS = [{"mentions": "Nobel Prize"}, {"mentions": "picket"}, {"mentions": "Azerbaijan"}, {"name": "Storm", "query": "storm NOT snow"}]
+WORDS = [
+    {"mentions": "Nobel Prize"},
+    {"mentions": "picket"},
+    {"mentions": "Azerbaijan"},
+    {"name": "Storm", "query": "storm NOT snow"},
+]
 
 
 def interests_mailed(mail):
@@ -36,7 +42,11 @@ def interests_mailed(mail):
 def test_live_gives_the_alerts_of_a_replay_through_a_reconnection_and_a_kill(home, mail, radio_file):
     radio = servers.Radio(radio_file.read_bytes(), speed=2, burst=25, began=float("inf"))
     radio.began = time.time()
-    with radio.serve() as served, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd, servers.files(home.folder) as beat:
+    with (
+        radio.serve() as served,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd,
+        servers.files(home.folder) as beat,
+    ):
         systemd.bind(address := f"\0alertd-test-{os.getpid()}")
         systemd.settimeout(30)
         home.configure(mail=mail.settings, channels=[{"name": "Radio", "url": served.url}], heartbeat=f"{beat.url}/")
@@ -68,7 +78,9 @@ def test_live_gives_the_alerts_of_a_replay_through_a_reconnection_and_a_kill(hom
         eventually(lambda: not survivors(family), 10)
         assert beat.requests
     replayed = home.lines("replay", radio_file, "--json", "--state", "other")
-    assert sorted(set(interests_mailed(mail))) == sorted(alert["interest"] for segment in replayed for alert in segment["alerts"])
+    assert sorted(set(interests_mailed(mail))) == sorted(
+        alert["interest"] for segment in replayed for alert in segment["alerts"]
+    )
     assert interests_mailed(mail).count("Nobel Prize") == 1
     assert "Traceback" not in home.log.read_text()
 
@@ -105,13 +117,19 @@ def test_the_last_good_settings_outlast_a_restart(home):
     path.write_text("keep: [")
     with Database(configuration.state_folder(path, {})) as db:
         config = configuration.load(db, path, {})
-    assert (db.state.name, config.settings.operator, bool(config.settings_fault)) == ("elsewhere", "operator@example.org", True)
+    assert (db.state.name, config.settings.operator, bool(config.settings_fault)) == (
+        "elsewhere",
+        "operator@example.org",
+        True,
+    )
 
 
 def test_each_trouble_is_told_once_and_once_when_it_clears(db, mail):
     readers = profile({"mentions": "x"}), profile({"mentions": "x", "channels": "Two"}, name="other")
     channels = [{"name": name, "url": "http://127.0.0.1/"} for name in ("One", "Two")]
-    desk = Office(db, *readers, mail=mail.settings, operator="operator@example.org", channels=channels, keep={"free": 1})
+    desk = Office(
+        db, *readers, mail=mail.settings, operator="operator@example.org", channels=channels, keep={"free": 1}
+    )
     config = configuration.Configuration(desk.settings, desk.composer.profiles)
 
     def told(later, crowded=False):
@@ -122,17 +140,31 @@ def test_each_trouble_is_told_once_and_once_when_it_clears(db, mail):
         return sorted(f"{m.message['To'].partition('@')[0]}{m.subject[6:]}" for m in mail.received[before:])
 
     coverage.begin_gap(db, "One", desk.now, "the stream has stalled")
-    assert [told(60), told(300), told(600), told(9000)] == [[], ["operator: One is not being monitored"], ["desk: One is not being monitored"], []]
+    assert [told(60), told(300), told(600), told(9000)] == [
+        [],
+        ["operator: One is not being monitored"],
+        ["desk: One is not being monitored"],
+        [],
+    ]
     coverage.end_gap(db, "One", desk.now)
     assert told(1) == ["desk: One is monitored again", "operator: One is monitored again"]
     recordings.note_captured(db, (late := desk.recording("One")).id, 16_000 * 1000, capturing=True)
     assert [told(1), told(1)] == [["desk: One is behind", "operator: One is behind"], []]
     recordings.advance(db, late.id, 0, 16_000 * 990, b"")
-    assert told(1, crowded=True) == ["desk: One has caught up", "operator: One has caught up", "operator: The disk is filling up"]
+    assert told(1, crowded=True) == [
+        "desk: One has caught up",
+        "operator: One has caught up",
+        "operator: The disk is filling up",
+    ]
 
 
 def spooled(db, now, pcm, channel="One"):
-    recording = recordings.add(db, Recording(channel, "live", channel, channel, f"media/{channel}", aired=now, monitored=True), now, capturing=True)
+    recording = recordings.add(
+        db,
+        Recording(channel, "live", channel, channel, f"media/{channel}", aired=now, monitored=True),
+        now,
+        capturing=True,
+    )
     (db.state / recording.path).mkdir(parents=True)
     Spool(db.state / recording.path).write(0, pcm)
     pieces.close_all(db, now)
@@ -164,7 +196,11 @@ def test_a_block_that_always_fails_is_set_aside_and_reported(db, engine, speech)
     desk = Office(db, profile({"mentions": "storm"}))
     spooled(db, desk.now, speech[-1_200_000:])
     ((subject, text),) = analyse_all(db, desk, Watched(engine, lambda block: block.offset == 0 and block.end > 2))
-    assert (subject, "boom" in text, len([*db.state.glob("set-aside/*.wav")])) == ("Some of One could not be analysed", True, 1)
+    assert (subject, "boom" in text, len([*db.state.glob("set-aside/*.wav")])) == (
+        "Some of One could not be analysed",
+        True,
+        1,
+    )
     assert (desk.deliver(), [gap.reason for gap in coverage.gaps(db, 0, desk.now + 99)]) == (1, ["analysis failed"])
 
 
@@ -190,7 +226,9 @@ def test_live_work_goes_before_backlog(db, engine, speech):
 def captured(db):
     """40 s of television in pieces, analysed."""
     desk = Office(db, profile({"mentions": "Baku"}))
-    recording = recordings.add(db, Recording("k", "live", "One", "One", "media/one", aired=desk.now, monitored=True), desk.now)
+    recording = recordings.add(
+        db, Recording("k", "live", "One", "One", "media/one", aired=desk.now, monitored=True), desk.now
+    )
     (db.state / "media/one").mkdir(parents=True)
     ffmpeg("-i", EXAMPLE, "-t", 40, "-c", "copy", "-f", "segment", "-segment_time", 10, db.state / "media/one/%07d.ts")
     pieces.register(db, recording, desk.now)
@@ -211,7 +249,10 @@ def test_media_age_into_opus_and_then_go_and_transcripts_last(db, captured, spee
     assert [after(6), after(8)] == [([".ts"], 1), ([".opus"], 1)]
     assert lag(speech, media.tape(db, recording, 18, 24).sound(18, 24)) == pytest.approx(18, abs=0.2)
     assert [after(91), after(366)] == [([], 1), ([], 0)]
-    assert not any(db.value(f"SELECT count(*) FROM {table}") for table in ("recordings", "alerts", "mails", "contents", "prints", "story_index"))
+    assert not any(
+        db.value(f"SELECT count(*) FROM {table}")
+        for table in ("recordings", "alerts", "mails", "contents", "prints", "story_index")
+    )
 
 
 def test_a_short_disk_loses_its_oldest_media_but_never_what_is_unanalysed(db, captured):
@@ -220,11 +261,30 @@ def test_a_short_disk_loses_its_oldest_media_but_never_what_is_unanalysed(db, ca
     assert sorted(path.stem[-1] for path in db.state.glob("media/*/*")) == ["1", "2", "3", "4"]
 
 
+def test_nothing_is_deleted_under_settings_that_failed_to_load(db, captured, home):
+    def files_left_by_a_run():
+        service = Service(home.folder / "alertd.yaml", {})
+        service.start()
+        time.sleep(3)
+        service.stop()
+        return len([*db.state.glob("media/*/*")])
+
+    configuration.load(db, home.folder / "alertd.yaml", {})
+    home.configure(keep={"audio": "for ages"})
+    assert files_left_by_a_run() == 5
+    home.configure(keep={"audio": "1d", "video": "1d", "free": 1})
+    assert files_left_by_a_run() == 0
+
+
 def test_retention_leaves_a_replayed_archive_alone(archive):
     with Database(archive.state) as db:
         before = db.value("SELECT count(*) FROM stories")
         retention.apply(db, Keep(), time.time() + 9e8)
-        assert (db.value("SELECT count(*) FROM stories"), retention.make_room(db, 2**62), EXAMPLE.exists()) == (before, 0, True)
+        assert (db.value("SELECT count(*) FROM stories"), retention.make_room(db, 2**62), EXAMPLE.exists()) == (
+            before,
+            0,
+            True,
+        )
 
 
 @pytest.mark.parametrize("start", [1.0, 18.7, 29.9])
@@ -233,16 +293,23 @@ def test_a_clip_starts_where_it_was_asked_to_across_pieces(db, captured, speech,
 
     from benchmarks.data import sound
 
-    clip, suffix = media.tape(db, captured[1], start, start + 6).clip(start, start + 6, "1\n00:00:00,000 --> 00:00:01,000\nHello\n")
+    clip, suffix = media.tape(db, captured[1], start, start + 6).clip(
+        start, start + 6, "1\n00:00:00,000 --> 00:00:01,000\nHello\n"
+    )
     (path := tmp_path / f"clip{suffix}").write_bytes(clip)
     assert lag(speech, sound(path)[:160_000]) == pytest.approx(start, abs=0.15)
 
     def grey(source):
         with av.open(str(source)) as file:
-            return [frame.to_ndarray(format="gray").astype(int) for _, frame in zip(range(900), file.decode(video=0), strict=False)]
+            return [
+                frame.to_ndarray(format="gray").astype(int)
+                for _, frame in zip(range(900), file.decode(video=0), strict=False)
+            ]
 
     shown = grey(path)
-    differences = [abs(frame[330:] - shown[0][330:]).mean() for frame in grey(EXAMPLE)[int(25 * start) - 25 :][:50]]  # of the ticker
+    differences = [
+        abs(frame[330:] - shown[0][330:]).mean() for frame in grey(EXAMPLE)[int(25 * start) - 25 :][:50]
+    ]  # of the ticker
     assert (abs(differences.index(min(differences)) - 25) <= 4, len(shown)) == (True, pytest.approx(150, abs=3))
     with av.open(str(path)) as file:
         assert [stream.codec_context.name for stream in file.streams] == ["h264", "aac", "mov_text"]
@@ -254,5 +321,14 @@ def test_the_unit_verifies_and_is_hardened(tmp_path):
     (unit := tmp_path / "alertd.service").write_text(text.replace("/opt/alertd/bin/alertd", sys.executable))
     verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert (verified.returncode, verified.stdout + verified.stderr) == (0, "")
-    assert subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=20", unit], capture_output=True).returncode == 0
-    assert not [line for line in text.splitlines() if line.startswith(("MemoryDeny", "ProcSubset")) or line.endswith("~@resources")]
+    assert (
+        subprocess.run(
+            ["systemd-analyze", "security", "--offline=true", "--threshold=20", unit], capture_output=True
+        ).returncode
+        == 0
+    )
+    assert not [
+        line
+        for line in text.splitlines()
+        if line.startswith(("MemoryDeny", "ProcSubset")) or line.endswith("~@resources")
+    ]

@@ -114,7 +114,9 @@ def test_each_alert_is_in_exactly_one_digest_across_restarts_and_clock_changes(d
         desk.deliver()
     for recipient in ("desk@example.org", "chief@example.org"):
         bodies = [received.body() for received in mail.received if received.message["To"] == recipient]
-        assert Counter(n for body in bodies for n in re.findall(r"(?m)^Story (\d+)", body)) == Counter(map(str, range(100)))
+        assert Counter(n for body in bodies for n in re.findall(r"(?m)^Story (\d+)", body)) == Counter(
+            map(str, range(100))
+        )
     assert len(bodies) == 4
 
 
@@ -133,12 +135,20 @@ def test_a_daily_digest_goes_out_empty_and_lists_gaps_and_every_airing(db, mail)
 
 def test_headers_on_the_wire_and_markup_stays_text(db, mail):
     desk = office(db, mail, {"name": "<i>Baku</i>", **BAKU}, settings={"web": {"url": "https://alertd.example.org/"}})
-    desk.air("<script>alert(1)</script> in Baku", "<b>Ö</b>", title="One\r\nBcc: x@example.org =?utf-8?q?=0D=0AX?= <img src=x>")
+    desk.air(
+        "<script>alert(1)</script> in Baku",
+        "<b>Ö</b>",
+        title="One\r\nBcc: x@example.org =?utf-8?q?=0D=0AX?= <img src=x>",
+    )
     desk.deliver()
     (received,) = mail.received
     assert re.search(rb"\r\nList-Unsubscribe: <https://alertd.example.org/mail/\S{70,}>\r\n", received.raw)
     assert b"\r\nList-Unsubscribe-Post: List-Unsubscribe=One-Click\r\n" in received.raw
-    assert (received.raw.isascii(), received.message["Bcc"], received.message["Date"].datetime.timestamp()) == (True, None, desk.now)
+    assert (received.raw.isascii(), received.message["Bcc"], received.message["Date"].datetime.timestamp()) == (
+        True,
+        None,
+        desk.now,
+    )
     assert re.fullmatch(r"<\w{32}@example.org>", received.message["Message-ID"])
     assert not re.search("<script|<img src=x|<i>|<b>Ö", received.body("html"))
     assert "&lt;script&gt;" in received.body("html")
@@ -199,12 +209,18 @@ def test_tls_is_verified_and_the_password_comes_from_a_credential(db, tmp_path, 
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path))
-    options = {"tls_context": context} if security == "starttls" else {"ssl_context": context, "auth_require_tls": False}
-    with MailServer(**options, authenticator=lambda *given: AuthResult(success=given[-1].password == b"right", handled=False)) as server:
+    options = (
+        {"tls_context": context} if security == "starttls" else {"ssl_context": context, "auth_require_tls": False}
+    )
+    with MailServer(
+        **options, authenticator=lambda *given: AuthResult(success=given[-1].password == b"right", handled=False)
+    ) as server:
 
         def deliver(password, **more):
             (tmp_path / "smtp-password").write_text(password + "\n")
-            return Office(db, profile(BAKU), mail={**server.settings, "security": security, "user": "alerts", **more}).deliver()
+            return Office(
+                db, profile(BAKU), mail={**server.settings, "security": security, "user": "alerts", **more}
+            ).deliver()
 
         Office(db, profile(BAKU)).air(NEWS)
         with pytest.raises(Unavailable, match="CERTIFICATE_VERIFY_FAILED"):
@@ -234,5 +250,7 @@ def test_notify_goes_through_the_same_outbox(db, mail):
         desk = office(db, mail, notify=hook.url.replace("http", "json"))
         desk.air(NEWS)
         desk.deliver()
-        assert [courier.send_notifications(desk.composer, lambda time=time: desk.now + time) for time in (0, 1, 31, 99)] == [0, 0, 1, 0]
+        assert [
+            courier.send_notifications(desk.composer, lambda time=time: desk.now + time) for time in (0, 1, 31, 99)
+        ] == [0, 0, 1, 0]
     assert (b"Baku on One" in posted[1], len(mail.received)) == (True, 1)

@@ -20,8 +20,15 @@ WORDS = ["rail", "sail", "mail"]
 def lattices(draw):
     nodes = draw(st.integers(2, 6))
     spans = [(n, n + 1) for n in range(nodes - 1)]
-    spans += [(a, b) for a, b in draw(st.lists(st.tuples(st.integers(0, nodes - 1), st.integers(0, nodes - 1)), max_size=7)) if a < b]
-    arcs = (Arc(a, b, draw(st.sampled_from(WORDS)), a, b, draw(st.floats(-2, 0))) for a, b in sorted(spans, key=lambda span: span[1]))
+    spans += [
+        (a, b)
+        for a, b in draw(st.lists(st.tuples(st.integers(0, nodes - 1), st.integers(0, nodes - 1)), max_size=7))
+        if a < b
+    ]
+    arcs = (
+        Arc(a, b, draw(st.sampled_from(WORDS)), a, b, draw(st.floats(-2, 0)))
+        for a, b in sorted(spans, key=lambda span: span[1])
+    )
     return Lattice(nodes, tuple(arcs))
 
 
@@ -54,11 +61,18 @@ def test_a_confusion_network_keeps_the_expected_counts(lattice):
     network = confusion_network(lattice)
     counts = expected_counts(network, "en")
     assert all(word.confidence + sum(share for _, share in word.rivals) < 1.01 for word in network)
-    assert all(-0.01 < count - counts.get(word, 0) < 0.4 for word, count in expected.items())  # faint rivals are dropped
+    assert all(
+        -0.01 < count - counts.get(word, 0) < 0.4 for word, count in expected.items()
+    )  # faint rivals are dropped
 
 
 def test_two_words_can_rival_one():
-    arcs = Arc(0, 1, "Bang", 0, 1, np.log(0.3)), Arc(1, 2, "Dung.", 1, 2, 0), Arc(0, 2, "Bandung.", 0, 2, np.log(0.5)), Arc(0, 2, "bandung,", 0, 2, np.log(0.2))
+    arcs = (
+        Arc(0, 1, "Bang", 0, 1, np.log(0.3)),
+        Arc(1, 2, "Dung.", 1, 2, 0),
+        Arc(0, 2, "Bandung.", 0, 2, np.log(0.5)),
+        Arc(0, 2, "bandung,", 0, 2, np.log(0.2)),
+    )
     (word,) = confusion_network(Lattice(3, arcs))
     assert (word.text, word.confidence, word.rivals) == ("Bandung.", 0.7, (("Bang Dung", 0.3),))
 
@@ -76,7 +90,11 @@ def test_slf_holds_every_arc_and_its_times_never_run_backwards(lattice):
 @given(st.integers(0, 99), st.integers(1, 4), st.integers(1, 3))
 def test_a_names_probability_is_the_sum_over_its_alignments(seed, steps, tokens):
     random = np.random.default_rng(seed)
-    emit, blank, finish = random.random((steps, tokens)) / 2, random.random((steps, tokens + 1)) / 2, random.random(steps) / 2
+    emit, blank, finish = (
+        random.random((steps, tokens)) / 2,
+        random.random((steps, tokens + 1)) / 2,
+        random.random(steps) / 2,
+    )
     durations = random.dirichlet(np.ones(5), (steps, tokens + 1))
 
     def onward(step, place):

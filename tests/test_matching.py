@@ -49,7 +49,10 @@ def test_queries(query, holds):
     assert bool(matches({"query": query}, "The high speed railway now runs from Jakarta.")) is holds
 
 
-@pytest.mark.parametrize(("query", "place"), [("rail AND", 9), ('a "high speed', 3), ("a OR OR b", 6), ("a NEAR/x b", 3), ("r*il", 1), ("NOT a", 1)])
+@pytest.mark.parametrize(
+    ("query", "place"),
+    [("rail AND", 9), ('a "high speed', 3), ("a OR OR b", 6), ("a NEAR/x b", 3), ("r*il", 1), ("NOT a", 1)],
+)
 def test_a_syntax_error_points_at_its_place(query, place):
     with pytest.raises(QueryError, match=f"at character {place}:"):
         parse(query)
@@ -60,7 +63,12 @@ def test_a_query_that_is_too_deep_is_refused():
         parse("a " + "NOT " * 2000 + "b")
 
 
-@given(st.lists(st.sampled_from(["rail", "ü*", '"', "(", ")", "AND", "OR", "NOT", "NEAR/3", "NEAR", "*", "-", "“", "19"]), max_size=9).map(" ".join))
+@given(
+    st.lists(
+        st.sampled_from(["rail", "ü*", '"', "(", ")", "AND", "OR", "NOT", "NEAR/3", "NEAR", "*", "-", "“", "19"]),
+        max_size=9,
+    ).map(" ".join)
+)
 def test_any_query_parses_or_gets_a_message(query):
     try:
         assert is_positive(parse(query))
@@ -79,7 +87,11 @@ def test_a_phrase_runs_through_rivals_and_past_a_doubtful_word():
 def test_sensitivity_sets_how_sure_a_hit_must_be():
     def found(confidence):
         checks = (NameCheck("Baku", "Pakou", 0.4, 0.7, confidence),)
-        return [s for s in ("low", "normal", "high") if matches({"mentions": "Baku", "sensitivity": s}, "in Pakou", checks=checks)]
+        return [
+            s
+            for s in ("low", "normal", "high")
+            if matches({"mentions": "Baku", "sensitivity": s}, "in Pakou", checks=checks)
+        ]
 
     assert [found(0.9), found(0.5), found(0.2)] == [["low", "normal", "high"], ["normal", "high"], ["high"]]
 
@@ -101,7 +113,10 @@ def test_exclude_ignore_sounds_like_and_channels():
 
 def test_a_word_both_heard_and_captioned_is_one_surer_hit():
     said = [Word("flood", 0, 1, 0.5)]
-    (alone,), (both,) = matches({"mentions": "flood"}, said), matches({"mentions": "flood"}, said, captions=(Word("FLOOD", 1, 2, 0.9),))
+    (alone,), (both,) = (
+        matches({"mentions": "flood"}, said),
+        matches({"mentions": "flood"}, said, captions=(Word("FLOOD", 1, 2, 0.9),)),
+    )
     assert len(both.hits) == 1
     assert both.score > max(alone.score, 0.9)
 
@@ -120,9 +135,15 @@ def test_an_advert_is_held_back_unless_asked_for():
 def test_a_quote_is_the_sentence_with_its_hits_marked():
     said = story("First things first. The envoy flew to Baku and then on to Paris for more talks today. Last.")
     (quote,) = quotes(said.content, Matcher([profile({"mentions": "Baku"})]).match(said, {})[0].hits)
-    assert quote.parts == (("The envoy flew to", False), ("Baku", True), ("and then on to Paris for more talks today.", False))
+    assert quote.parts == (
+        ("The envoy flew to", False),
+        ("Baku", True),
+        ("and then on to Paris for more talks today.", False),
+    )
 
 
 def test_short_forms_are_suggested():
-    advice = " ".join(short_forms(profile({"mentions": ["Joko Widodo", "World Health Organization", "Acme Inc."]}).interests[0]))
+    advice = " ".join(
+        short_forms(profile({"mentions": ["Joko Widodo", "World Health Organization", "Acme Inc."]}).interests[0])
+    )
     assert all(f'only "{short}"' in advice for short in ("Widodo", "WHO", "Acme"))

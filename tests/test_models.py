@@ -33,7 +33,12 @@ def test_an_interrupted_build_leaves_no_model_and_two_at_once_build_one(tmp_path
         (folder,) = set(pool.map(cache.ensure, [cache.MEANING] * 2, [tmp_path] * 2))
     embed = Embedder(folder)
     assert len(builds) == 1
-    assert embed("The cat sits outside") @ embed("Die Katze sitzt draußen") > 0.9 > 0.3 > embed("The cat sits outside") @ embed("Shares fell")
+    assert (
+        embed("The cat sits outside") @ embed("Die Katze sitzt draußen")
+        > 0.9
+        > 0.3
+        > embed("The cat sits outside") @ embed("Shares fell")
+    )
 
 
 def test_without_a_network_cached_models_work_and_missing_ones_get_advice(home, monkeypatch):
@@ -63,7 +68,12 @@ def test_int8_products_are_exact_without_vnni(tmp_path):
         "import sys, numpy, pathlib; from alertd.inference.sessions import *; folder = pathlib.Path(sys.argv[1]);"
         "print(round(float(Session(folder / 'probe.onnx')(ones=numpy.ones((64, 64), 'f'))[0].min())), saturates(folder))"
     )
-    assert subprocess.check_output(["valgrind", "-q", "--tool=none", sys.executable, "-c", code, tmp_path], text=True).split()[0] == "64"
+    assert (
+        subprocess.check_output(
+            ["valgrind", "-q", "--tool=none", sys.executable, "-c", code, tmp_path], text=True
+        ).split()[0]
+        == "64"
+    )
 
 
 def test_a_worker_that_dies_fails_its_jobs_and_is_replaced():

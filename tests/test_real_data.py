@@ -18,7 +18,18 @@ from tests.builders import ROOT
 
 
 def test_the_newscast_gives_two_mails_and_finds_the_misspelled_names(data, home, mail):
-    names = ["Widodo", "Baku", "Bandung", "Weissman", "Karolinska", "Bankman-Fried", "Bahrain", "Bangkok", "Weinstein", "Caroline"]
+    names = [
+        "Widodo",
+        "Baku",
+        "Bandung",
+        "Weissman",
+        "Karolinska",
+        "Bankman-Fried",
+        "Bahrain",
+        "Bangkok",
+        "Weinstein",
+        "Caroline",
+    ]
     shutil.copy(ROOT / "profiles/desk.yaml", home.folder / "profiles")
     home.profile("names", *({"mentions": name} for name in names))
     home.configure(mail=mail.settings)
@@ -59,12 +70,19 @@ def test_german_stays_german(data, engine):
 
 
 def test_the_headline_belongs_to_the_story_and_the_ticker_does_not(data, home):
-    home.profile("desk", {"mentions": "Haftar"}, {"mentions": "White Helmets"}, {"name": "Libya", "query": "Tripoli NOT Aleppo"})
+    home.profile(
+        "desk", {"mentions": "Haftar"}, {"mentions": "White Helmets"}, {"name": "Libya", "query": "Tripoli NOT Aleppo"}
+    )
     segments = home.lines("replay", data / "tv-clips/aljazeera.mp4", "--json")
     (story,) = (segment for segment in segments if segment["kind"] != "ticker")
-    assert (story["title"], [alert["interest"] for alert in story["alerts"]]) == ("TRIPOLI OPEN TO TALKS WITH HAFTAR", ["Haftar", "Libya"])
+    assert (story["title"], [alert["interest"] for alert in story["alerts"]]) == (
+        "TRIPOLI OPEN TO TALKS WITH HAFTAR",
+        ["Haftar", "Libya"],
+    )
     assert "screen" in [hit["via"] for hit in story["alerts"][0]["hits"]]
-    assert [alert["interest"] for segment in segments if segment["kind"] == "ticker" for alert in segment["alerts"]] == ["White Helmets"]
+    assert [
+        alert["interest"] for segment in segments if segment["kind"] == "ticker" for alert in segment["alerts"]
+    ] == ["White Helmets"]
 
 
 def captions(path):
@@ -78,7 +96,12 @@ def test_teletext(data):
 
 @pytest.mark.parametrize(
     ("name", "word", "count"),
-    [("muxjs/multi-channel-608-captions.ts", "FOLKS", 1), ("shaka/captions-test.ts", "captions", 3), ("media3/hls/cea608/manifest.m3u8", "subtitle", 2), ("shaka/hls-text-offset/index.m3u8", "robot", 1)],
+    [
+        ("muxjs/multi-channel-608-captions.ts", "FOLKS", 1),
+        ("shaka/captions-test.ts", "captions", 3),
+        ("media3/hls/cea608/manifest.m3u8", "subtitle", 2),
+        ("shaka/hls-text-offset/index.m3u8", "robot", 1),
+    ],
 )
 def test_captions_in_streams_give_each_word_once(data, name, word, count):
     assert captions(data / "stream-fixtures" / name).count(word) == count
@@ -92,7 +115,12 @@ def test_bitmap_subtitles_are_read(data, engine):
 
 
 def test_every_fixture_gives_blocks_or_a_reason(data):
-    paths = [path for folder in ("broadcast-ts", "stream-fixtures") for path in (data / folder).rglob("*") if path.suffix in (*MEDIA, ".m3u8")]
+    paths = [
+        path
+        for folder in ("broadcast-ts", "stream-fixtures")
+        for path in (data / folder).rglob("*")
+        if path.suffix in (*MEDIA, ".m3u8")
+    ]
     refused = []
     for path in paths:
         try:

@@ -20,7 +20,9 @@ def alerted(segments):
 def test_the_example_gives_its_stories_in_order(replayed):
     stories = [segment for segment in replayed[1] if segment["kind"] == "story"]
     truth = labels.read(EXAMPLE.with_suffix(".labels.txt"))
-    assert [(s["title"], s["start"]) for s in stories] == [(t.name.removeprefix("story: "), pytest.approx(t.start, abs=1)) for t in truth]
+    assert [(s["title"], s["start"]) for s in stories] == [
+        (t.name.removeprefix("story: "), pytest.approx(t.start, abs=1)) for t in truth
+    ]
     assert [s["topics"][0]["name"] for s in stories] == ["science", "labour", "sport", "weather"]
     assert [s["start"] for s in replayed[1]] == sorted(s["start"] for s in replayed[1])
     assert (stories[0]["aired"], stories[0]["channel"]) == ("2025-03-14T19:00:00+00:00", "Harbour News")
@@ -38,19 +40,36 @@ def test_each_interest_alerts_once_in_its_own_story(replayed):
         ("STORM EXPECTED TONIGHT", "Secret interest"),
     ]
     hits = next(a["hits"] for s in replayed[1] for a in s["alerts"] if a["interest"] == "Our university")
-    assert [(hit["term"], hit["via"]) for hit in hits] == [("Nobel Prize", "screen"), ("Nobel Prize", "speech"), ("Ingrid Halvorsen", "screen")]
+    assert [(hit["term"], hit["via"]) for hit in hits] == [
+        ("Nobel Prize", "screen"),
+        ("Nobel Prize", "speech"),
+        ("Ingrid Halvorsen", "screen"),
+    ]
     assert len([*replayed[0].state.rglob("*.eml")]) == len([*replayed[0].state.rglob("*.html")]) == 5
 
 
 def test_previews_are_not_sent_and_send_sends_each_mail_once(archive, replayed, mail):
     assert archive.rows("SELECT count(*) FROM outbox") == [(0,)]
     archive.configure(mail=mail.settings)
-    assert archive.lines("replay", EXAMPLE, "--json", "--send") == archive.lines("replay", EXAMPLE, "--json", "--send") == replayed[1]
+    assert (
+        archive.lines("replay", EXAMPLE, "--json", "--send")
+        == archive.lines("replay", EXAMPLE, "--json", "--send")
+        == replayed[1]
+    )
     assert len(mail.received) == 5
-    nobel = next(received for received in mail.received if received.subject == "Our university on Harbour News: NOBEL PRIZE FOR SEAWEED BATTERY")
+    nobel = next(
+        received
+        for received in mail.received
+        if received.subject == "Our university on Harbour News: NOBEL PRIZE FOR SEAWEED BATTERY"
+    )
     assert "Fri 14 Mar 2025, 19:00 UTC" in nobel.body()
     assert "*Ingrid Halvorsen*" in nobel.body()
-    assert {part.get_content_type() for part in nobel.message.walk()} >= {"text/plain", "text/html", "image/jpeg", "video/mp4"}
+    assert {part.get_content_type() for part in nobel.message.walk()} >= {
+        "text/plain",
+        "text/html",
+        "image/jpeg",
+        "video/mp4",
+    }
 
 
 def test_a_name_added_later_is_checked_against_the_audio(archive):
@@ -72,7 +91,9 @@ def test_a_story_aired_again_at_another_bit_rate_and_level_gives_no_second_mail(
 def test_ctrl_c_and_a_second_run_lose_and_double_nothing(home, radio_file):
     home.profile("desk", {"mentions": "seaweed"}, {"mentions": "storm"})
     command = [*ALERTD, "replay", radio_file, "--json"]
-    with subprocess.Popen(command, cwd=home.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as first:
+    with subprocess.Popen(
+        command, cwd=home.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
+    ) as first:
         first.stdout.readline()
         os.killpg(first.pid, signal.SIGINT)
         assert b"Traceback" not in first.communicate()[1]
@@ -84,7 +105,9 @@ def test_ctrl_c_and_a_second_run_lose_and_double_nothing(home, radio_file):
 def test_a_bad_file_gets_one_line_and_the_others_go_on(home):
     (home.folder / "empty.mp3").touch()
     (home.folder / "noise.mp4").write_bytes(b"not media " * 500)
-    (home.folder / "texts.jsonl").write_text('{"id": 7, "text": "Rain in Baku."}\nnonsense\n\n{"id": "b", "text": "Sun in Oslo."}\n')
+    (home.folder / "texts.jsonl").write_text(
+        '{"id": 7, "text": "Rain in Baku."}\nnonsense\n\n{"id": "b", "text": "Sun in Oslo."}\n'
+    )
     (home.folder / "profiles/broken.yaml").write_text("email: [")
     home.profile("desk", {"mentions": "Baku"})
     ffmpeg("-i", EXAMPLE, "-an", "-t", 8, "-c", "copy", odd := home.folder / "-silent: ü%d#.mkv")
@@ -92,7 +115,13 @@ def test_a_bad_file_gets_one_line_and_the_others_go_on(home):
     segments = [json.loads(line) for line in done.stdout.splitlines()]
     assert (done.returncode, [s["source"] for s in segments if s["kind"] == "story"]) == (1, ["7", "b", str(odd)])
     assert alerted(segments) == [("Rain in Baku", "Baku")]
-    assert [line.split(":")[0].rpartition("/")[2] for line in done.stderr.splitlines()[:5]] == ["broken.yaml", "missing.mp3", "empty.mp3", "noise.mp4", "texts.jsonl"]
+    assert [line.split(":")[0].rpartition("/")[2] for line in done.stderr.splitlines()[:5]] == [
+        "broken.yaml",
+        "missing.mp3",
+        "empty.mp3",
+        "noise.mp4",
+        "texts.jsonl",
+    ]
 
 
 @pytest.mark.parametrize("suffix", [".mp3", ".ts"])
@@ -102,15 +131,26 @@ def test_past_damage_in_mid_file_the_rest_is_heard_and_the_loss_is_reported(home
     data[len(data) // 3 : len(data) // 3 + 20_000] = np.random.default_rng(0).bytes(20_000)
     path.write_bytes(data)
     done = home.call("transcribe", path)
-    assert (done.returncode, "damaged" in done.stderr.partition(": ")[2], "frost by the weekend" in done.stdout) == (1, True, True)
+    assert (done.returncode, "damaged" in done.stderr.partition(": ")[2], "frost by the weekend" in done.stdout) == (
+        1,
+        True,
+        True,
+    )
 
 
 def test_files_are_placed_by_manifest_or_pattern_and_moved_without_a_copy(home):
     for name in ("one_20250102-0700.txt", "two_20250103-0800.txt"):
         (home.folder / name).write_text(f"The text of {name}.")
-    (home.folder / "list.csv").write_text("\ufeffMy archive\r\nFile;Channel;Aired\r\n\r\none_20250102-0700.txt;Ünö;2025-2-1 9:30\r\n;;\r\n")
-    named = home.lines("replay", *sorted(home.folder.glob("*.txt")), "--name-pattern", "{channel}_%Y%m%d-%H%M", "--json")
-    assert [(s["channel"], s["aired"][:16]) for s in named] == [("one", "2025-01-02T07:00"), ("two", "2025-01-03T08:00")]
+    (home.folder / "list.csv").write_text(
+        "\ufeffMy archive\r\nFile;Channel;Aired\r\n\r\none_20250102-0700.txt;Ünö;2025-2-1 9:30\r\n;;\r\n"
+    )
+    named = home.lines(
+        "replay", *sorted(home.folder.glob("*.txt")), "--name-pattern", "{channel}_%Y%m%d-%H%M", "--json"
+    )
+    assert [(s["channel"], s["aired"][:16]) for s in named] == [
+        ("one", "2025-01-02T07:00"),
+        ("two", "2025-01-03T08:00"),
+    ]
     (listed,) = home.lines("replay", "--manifest", "list.csv", "--json")
     assert (listed["id"], listed["channel"], listed["aired"][:16]) == (named[0]["id"], "Ünö", "2025-02-01T09:30")
     assert [row["id"] for row in home.lines("search", "text", "--json")] == [s["id"] for s in named]
@@ -133,8 +173,14 @@ def test_init_and_check(tmp_path):
         return subprocess.run([*ALERTD, *arguments], cwd=tmp_path, capture_output=True, text=True)
 
     assert (call("init").returncode, call("check").returncode) == (0, 0)
-    (tmp_path / "profiles/desk.yaml").write_text("email: a@example.org\ninterests:\n- mentions: Joko Widodo\n- topic: arts\n")
+    (tmp_path / "profiles/desk.yaml").write_text(
+        "email: a@example.org\ninterests:\n- mentions: Joko Widodo\n- topic: arts\n"
+    )
     assert "Kept" in call("init").stdout
     checked = call("check")
-    assert (checked.returncode, 'only "Widodo"' in checked.stdout, "desk.yaml:4: topic: unknown key" in checked.stdout) == (2, True, True)
+    assert (
+        checked.returncode,
+        'only "Widodo"' in checked.stdout,
+        "desk.yaml:4: topic: unknown key" in checked.stdout,
+    ) == (2, True, True)
     assert call("search", "a AND").returncode == call("replay").returncode == 2

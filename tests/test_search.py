@@ -17,7 +17,9 @@ from tests.test_matching import FINDS
 
 
 def store(desk, said, language="en"):
-    stories.add(desk.db, placed(desk.db, desk.recording(), Segment(0, 9, Content(language, words=tuple(said)))), desk.now)
+    stories.add(
+        desk.db, placed(desk.db, desk.recording(), Segment(0, 9, Content(language, words=tuple(said)))), desk.now
+    )
 
 
 def titles(db, query, scope=None):
@@ -30,7 +32,15 @@ def varied(tmp_path_factory):
         desk = Office(db, profile({"mentions": "x"}))
         for _, said, language in FINDS:
             store(desk, words(said), language)
-        store(desk, [Word("high", 0, 1), Word("uh", 1, 2, 0.3), Word("seed", 2, 3, 0.5, (("speed", 0.5),)), *words("cases said", 3)])
+        store(
+            desk,
+            [
+                Word("high", 0, 1),
+                Word("uh", 1, 2, 0.3),
+                Word("seed", 2, 3, 0.5, (("speed", 0.5),)),
+                *words("cases said", 3),
+            ],
+        )
         yield db
 
 
@@ -39,14 +49,18 @@ def test_search_finds_what_the_matcher_does(varied, term):
     assert titles(varied, f'"{term}"')
 
 
-TERMS = st.sampled_from(['"high speed"', "COVID-19", "said", "cases", "two", "vaccin*", "US", "the", "line", "1000", "people", "policy*"])
+TERMS = st.sampled_from(
+    ['"high speed"', "COVID-19", "said", "cases", "two", "vaccin*", "US", "the", "line", "1000", "people", "policy*"]
+)
 
 
 @given(TERMS, st.sampled_from(["AND", "OR", "NEAR/0", "NEAR/2", "AND NOT"]), TERMS)
 def test_the_index_proposes_every_story_that_matches(varied, left, operator, right):
     search = Search.of(varied, f"{left} {operator} {right}", Scope())
     everything = (stories.by_number(varied, number) for number in stories.numbers(varied))
-    assert [r.story.id for r in search.results() if not r.caveat] == [story.id for story in everything if search.matcher.match(story, {})]
+    assert [r.story.id for r in search.results() if not r.caveat] == [
+        story.id for story in everything if search.matcher.match(story, {})
+    ]
 
 
 def test_filters_and_paging(db):
@@ -70,7 +84,10 @@ def test_a_name_never_watched_is_checked_against_the_audio_or_said_not_to_be(arc
 def test_preview_says_why_and_sends_nothing(archive):
     archive.profile("new", {"name": "Work", "topics": "labour"}, {"mentions": "frost"})
     found = archive.lines("preview", "new", "--format", "json")
-    assert [(row["interest"], row["why"].split(" (")[0]) for row in found] == [("frost", "mentions frost"), ("Work", "about labour")]
+    assert [(row["interest"], row["why"].split(" (")[0]) for row in found] == [
+        ("frost", "mentions frost"),
+        ("Work", "about labour"),
+    ]
     assert "weighed most" in archive.call("preview", "new").stdout
     assert archive.rows("SELECT count(*) FROM alerts WHERE profile = 'new'") == [(0,)]
 

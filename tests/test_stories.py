@@ -37,7 +37,14 @@ def starts(evidence):
 
 
 def timed(engine, *sentences, step=5):
-    jobs = [engine.analyse(Block(n * step * 16_000, (n + 1) * step * 16_000, cues=(Cue(n * step, (n + 1) * step - 0.3, text),)), None, ()) for n, text in enumerate(sentences)]
+    jobs = [
+        engine.analyse(
+            Block(n * step * 16_000, (n + 1) * step * 16_000, cues=(Cue(n * step, (n + 1) * step - 0.3, text),)),
+            None,
+            (),
+        )
+        for n, text in enumerate(sentences)
+    ]
     return [job.result() for job in jobs]
 
 
@@ -67,7 +74,14 @@ def test_sound_alone_finds_the_boundaries_and_unrelated_pictures_do_not_spoil_th
         def moved(block, other):
             scale = (block.end - block.start) / (other.end - other.start)
             place = lambda time: block.start + (time - other.start) * scale  # noqa: E731
-            return replace(block, frames=replace(other.frames, times=tuple(map(place, other.frames.times)), looks=tuple((place(t), v) for t, v in other.frames.looks)))
+            return replace(
+                block,
+                frames=replace(
+                    other.frames,
+                    times=tuple(map(place, other.frames.times)),
+                    looks=tuple((place(t), v) for t, v in other.frames.looks),
+                ),
+            )
 
         assert starts(map(moved, heard, others)) == starts(heard)
 
@@ -81,12 +95,19 @@ def test_edit_effects_are_found_to_the_frame(evidence):
 def test_a_class_without_frames_leaves_the_scene_model_valid():
     frames = np.random.default_rng(0).normal(size=(200, len(STREAMS)))
     model = SceneModel.fit([("report", frames), ("cut", frames[:1])], [("report", "cut", "report", False)])
-    assert all(np.isfinite(values).all() for values in (model.means, model.variances, model.transitions, model.topic_starts))
+    assert all(
+        np.isfinite(values).all() for values in (model.means, model.variances, model.transitions, model.topic_starts)
+    )
     assert {model.names[state] for state in model.decode(frames, None)} <= set(model.names)
 
 
 def test_a_story_that_never_ends_is_closed_and_the_state_stays_small(engine):
-    (block,), tracker, segments, sizes = timed(engine, "The council talked about the new bridge again."), Tracker(), [], []
+    (block,), tracker, segments, sizes = (
+        timed(engine, "The council talked about the new bridge again."),
+        Tracker(),
+        [],
+        [],
+    )
     for start in range(0, 3000, 5):
         said = tuple(replace(word, start=word.start + start, end=word.end + start) for word in block.words)
         segments += tracker.feed(replace(block, start=start, end=start + 5, words=said), MODEL)
@@ -96,10 +117,31 @@ def test_a_story_that_never_ends_is_closed_and_the_state_stays_small(engine):
 
 
 def test_an_advert_is_marked_and_the_news_around_it_is_not(engine):
-    news = ["Police said that two men were arrested after the robbery.", "Officers told us that the stolen van was found on Monday.", "The men are due in court tomorrow.", "Detectives said that they expect more arrests.", "Stay with us, we'll be right back."]
-    advert = ["Is your mattress keeping you awake?", "Try the new Dreamcloud and save fifty percent!", "Call now for your free pillow.", "Visit dreamcloud.com and order your mattress today!", "Terms apply, so get your offer now!"]
-    more = [">>> Welcome back.", "The government said that schools will offer free meals from September.", "Ministers told parliament that pupils learn better after lunch.", "Teachers said that the plan was overdue."]
-    assert [(s.kind, round(s.start)) for s in Trace.of(timed(engine, *news, *advert, *more), MODEL).segments] == [("story", 0), ("advert", pytest.approx(23, abs=3)), ("story", 50)]
+    news = [
+        "Police said that two men were arrested after the robbery.",
+        "Officers told us that the stolen van was found on Monday.",
+        "The men are due in court tomorrow.",
+        "Detectives said that they expect more arrests.",
+        "Stay with us, we'll be right back.",
+    ]
+    advert = [
+        "Is your mattress keeping you awake?",
+        "Try the new Dreamcloud and save fifty percent!",
+        "Call now for your free pillow.",
+        "Visit dreamcloud.com and order your mattress today!",
+        "Terms apply, so get your offer now!",
+    ]
+    more = [
+        ">>> Welcome back.",
+        "The government said that schools will offer free meals from September.",
+        "Ministers told parliament that pupils learn better after lunch.",
+        "Teachers said that the plan was overdue.",
+    ]
+    assert [(s.kind, round(s.start)) for s in Trace.of(timed(engine, *news, *advert, *more), MODEL).segments] == [
+        ("story", 0),
+        ("advert", pytest.approx(23, abs=3)),
+        ("story", 50),
+    ]
 
 
 def test_roll_up_lines_are_not_doubled_but_a_line_said_twice_later_is_kept():
@@ -134,7 +176,9 @@ def test_a_ticker_gives_each_item_once_until_it_changes(step):
     run = (" • ".join(items * 4 + [items[1].replace("3", "7")]) + " •").split()[2:]
     ticker, found = Ticker(), []
     for now in range(0, len(run), step):
-        found += ticker.feed([Reading(now, now, (0, 0.9, 1, 1), tuple(Word(text, now, now) for text in run[now : now + 10]), True)], now)
+        found += ticker.feed(
+            [Reading(now, now, (0, 0.9, 1, 1), tuple(Word(text, now, now) for text in run[now : now + 10]), True)], now
+        )
     found += ticker.feed([], float("inf"))
     assert sorted(map(text_of, found)) == sorted([*items, items[1].replace("3", "7")])
 
@@ -158,7 +202,9 @@ def test_a_headline_shown_for_three_seconds_is_read_with_its_accents(ocr, first,
 
 
 def test_label_files_as_audacity_and_spreadsheets_write_them(tmp_path):
-    (tmp_path / "a.labels.txt").write_text("\ufeff0,000000\t44,300000\tStory: One\r\n\\\t100\t200\r\n\r\n44.3;1:00;ADVERT\r\n")
+    (tmp_path / "a.labels.txt").write_text(
+        "\ufeff0,000000\t44,300000\tStory: One\r\n\\\t100\t200\r\n\r\n44.3;1:00;ADVERT\r\n"
+    )
     assert labels.segments(tmp_path / "a.mp3") == [labels.Label(0, 44.3, "story"), labels.Label(44.3, 60, "advert")]
     (tmp_path / "a.labels.txt").write_text("0\t1\tstory\nten\t20\tstory\n")
     with pytest.raises(InputError, match=r"a\.labels\.txt:2"):

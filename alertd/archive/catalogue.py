@@ -24,9 +24,13 @@ def known(settings: Settings, more_channels: Iterable[str] = ()) -> Known:
     return Known(channels, [topic for model in classifiers(settings.state) for topic in model.topics])
 
 
-def scope(db: Database, settings: Settings, names: Sequence[str], first: datetime | None, last: datetime | None) -> Scope:
+def scope(
+    db: Database, settings: Settings, names: Sequence[str], first: datetime | None, last: datetime | None
+) -> Scope:
     try:
-        channels = [choose(name, [*recordings.channels(db), *(c.name for c in settings.channels)], "channel") for name in names]
+        channels = [
+            choose(name, [*recordings.channels(db), *(c.name for c in settings.channels)], "channel") for name in names
+        ]
     except ValueError as error:
         raise UsageError(f"--channel: {error}") from error
     if first and last and first > last:

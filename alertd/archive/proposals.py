@@ -33,7 +33,11 @@ def _keys(part: Part) -> list[str]:
     """The index holds stems, which may be shorter than a prefix or differ from it in the last letter."""
     if not part.prefix:
         return [_quoted(key) for key in sorted(part.keys)]
-    forms = {part.piece.plain, part.piece.spelled, part.piece.plain.replace("ue", "u").replace("oe", "o").replace("ae", "a")}
+    forms = {
+        part.piece.plain,
+        part.piece.spelled,
+        part.piece.plain.replace("ue", "u").replace("oe", "o").replace("ae", "a"),
+    }
     whole = [form[:length] for form in sorted(forms) for length in range(max(2, len(form) - 7), len(form))]
     return [*(_quoted(form.removesuffix("y")) + "*" for form in sorted(forms)), *map(_quoted, whole)]
 
@@ -51,7 +55,9 @@ def _loose(reading: Sequence[Part]) -> str:
 def _neighbours(key: str) -> set[str]:
     """Those with a sound or two more, fewer or other at one place."""
     changes = ("", *_SOUNDS, *(sound + "a" for sound in _SOUNDS[1:]))
-    return {key[:at] + change + key[at + gone :] for at in range(len(key) + 1) for gone in (0, 1, 2) for change in changes}
+    return {
+        key[:at] + change + key[at + gone :] for at in range(len(key) + 1) for gone in (0, 1, 2) for change in changes
+    }
 
 
 class Proposer:
@@ -65,13 +71,23 @@ class Proposer:
         ways = []
         for reading in self._readings(term):
             present, phrases = _both(either(_keys(part)) for part in reading), _phrases(reading)
-            ways.append(_both([present, either([*phrases, _loose(reading)])]) if phrases and len(reading) > 1 else present)
+            ways.append(
+                _both([present, either([*phrases, _loose(reading)])]) if phrases and len(reading) > 1 else present
+            )
         return either(ways)
 
     def _alike(self, name: str) -> list[str]:
         spellings = index.spellings(self._db, _neighbours(sound_key(name)))
-        ranked = sorted(zip(Names([name]).likeness(spellings)[:, 0].tolist(), spellings, strict=True), reverse=True) if spellings else []
-        rare = [text for value, text in ranked[: 5 * _MOST_ALIKE] if value >= LIKENESS + 0.12 * (commonness(text, "en") > 3.5)]
+        ranked = (
+            sorted(zip(Names([name]).likeness(spellings)[:, 0].tolist(), spellings, strict=True), reverse=True)
+            if spellings
+            else []
+        )
+        rare = [
+            text
+            for value, text in ranked[: 5 * _MOST_ALIKE]
+            if value >= LIKENESS + 0.12 * (commonness(text, "en") > 3.5)
+        ]
         keyed = (pieces(text, language) for text in rare[:_MOST_ALIKE] for language in self._languages)
         return [" + ".join(_quoted(piece.key) for piece in parts) for parts in keyed if parts]
 
@@ -80,7 +96,9 @@ class Proposer:
         if not (self._sound_alikes and is_name(term)):
             return []
         words = [piece.written for piece in pieces(term, "en")]
-        by_word = [_both(either([self._as_written(word), *self._alike(word)]) for word in words)] if len(words) > 1 else []
+        by_word = (
+            [_both(either([self._as_written(word), *self._alike(word)]) for word in words)] if len(words) > 1 else []
+        )
         return [*self._alike(term), *(by_word if commonness(term, "en") < 4 else [])]
 
     def _near(self, query: Near) -> list[str]:
@@ -109,4 +127,6 @@ class Proposer:
 
 
 def within(expression: str, channels: Sequence[str]) -> str:
-    return _both([expression, either(_quoted(index.channel_key(name)) for name in channels)]) if channels else expression
+    return (
+        _both([expression, either(_quoted(index.channel_key(name)) for name in channels)]) if channels else expression
+    )

@@ -30,7 +30,9 @@ def unchecked(story: Story, names: tuple[str, ...]) -> list[Candidate]:
         start, end = content.words[candidate.first].start, content.words[candidate.stop - 1].end
         return any(c.spelling == candidate.spelling and c.start <= end and start <= c.end for c in content.checks)
 
-    return sorted((candidate for candidate in proposed if not is_done(candidate)), key=lambda candidate: candidate.first)
+    return sorted(
+        (candidate for candidate in proposed if not is_done(candidate)), key=lambda candidate: candidate.first
+    )
 
 
 def _excerpts(words: Sequence[Word], pending: Sequence[Candidate]) -> Iterator[tuple[int, int, list[Candidate]]]:
@@ -48,7 +50,9 @@ def _excerpts(words: Sequence[Word], pending: Sequence[Candidate]) -> Iterator[t
 
 
 def _shifted(candidate: Candidate, first: int) -> Candidate:
-    return Candidate(candidate.spelling, candidate.first - first, candidate.stop - first, candidate.heard, candidate.likeness)
+    return Candidate(
+        candidate.spelling, candidate.first - first, candidate.stop - first, candidate.heard, candidate.likeness
+    )
 
 
 @dataclass

@@ -39,7 +39,9 @@ class Days:
         return [self.first + timedelta(days=days) for days in range(0, (self.last - self.first).days + 1, self.step)]
 
     def tally(self, times: Sequence[float]) -> list[int]:
-        counts = Counter((datetime.fromtimestamp(moment, self.zone).date() - self.first).days // self.step for moment in times)
+        counts = Counter(
+            (datetime.fromtimestamp(moment, self.zone).date() - self.first).days // self.step for moment in times
+        )
         return [counts[bar] for bar in range(len(self.bars))]
 
 
@@ -48,7 +50,9 @@ def html(db: Database, settings: Settings, profile: Profile, days: Days) -> str:
     airings = {alert.story or alert.id: alert for alert in found}.values()
     by_channel = Counter(alert.channel for alert in airings)
     monitored = coverage.seconds_monitored(db, *days.period)
-    names = sorted(name for name in {*monitored, *by_channel, *(c.name for c in settings.channels)} if profile.watches(name))
+    names = sorted(
+        name for name in {*monitored, *by_channel, *(c.name for c in settings.channels)} if profile.watches(name)
+    )
     return environment(settings.templates).get_template("report.html").render(
         profile=profile, days=days, zone=days.zone, brief=False, more_gaps=0,
         sections=sections(found, lambda group: Item(group, None)),

@@ -44,7 +44,9 @@ def _compact_old(db: Database, before: float, deadline: float) -> None:
     due = sorted(media.oldest(db, before, _BATCH, compact=False), key=lambda piece: (piece.recording, piece.start))
     for _, group in groupby(due, lambda piece: (piece.recording, piece.start // _COMPACT_SECONDS)):
         run = list(group)
-        if time.monotonic() < deadline and run[0].created < before - _COMPACT_SECONDS:  # by then the rest of its run is due
+        if (
+            time.monotonic() < deadline and run[0].created < before - _COMPACT_SECONDS
+        ):  # by then the rest of its run is due
             try:
                 _compact(db, run)
             except InputError as error:

@@ -36,7 +36,11 @@ class Result:
 
 def _guessed(story: Story, candidates: Sequence[Candidate]) -> Story:
     words = story.content.words
-    checks = [NameCheck(c.spelling, c.heard, words[c.first].start, words[c.stop - 1].end, _UNCONFIRMED) for c in candidates if c.likeness >= _SOUNDS_LIKE]
+    checks = [
+        NameCheck(c.spelling, c.heard, words[c.first].start, words[c.stop - 1].end, _UNCONFIRMED)
+        for c in candidates
+        if c.likeness >= _SOUNDS_LIKE
+    ]
     return replace(story, content=replace(story.content, checks=(*story.content.checks, *checks)))
 
 
@@ -57,15 +61,22 @@ class Search:
     judge: Judge = lambda _: {}
 
     @classmethod
-    def of(cls, db: Database, query: str, scope: Scope, listen: Listen | None = None, sensitivity: str = "normal") -> "Search":
+    def of(
+        cls, db: Database, query: str, scope: Scope, listen: Listen | None = None, sensitivity: str = "normal"
+    ) -> "Search":
         parse(query)  # so that a mistake is reported as the parser words it
-        interest = Interest.model_validate({"name": "search", "query": query, "adverts": True, "sensitivity": sensitivity})
+        interest = Interest.model_validate(
+            {"name": "search", "query": query, "adverts": True, "sensitivity": sensitivity}
+        )
         return cls(db, Matcher([Profile.model_construct(email="", interests=(interest,))]), scope, listen)
 
     def expression(self, *, sound_alikes: bool = True) -> str | None:
         """None if some interest needs no word to be present, so that every story must be looked at."""
         interests, propose = self.matcher.interests.values(), Proposer(self.db, sound_alikes=sound_alikes)
-        if not all(interest.terms for interest in interests) or sum(len(interest.terms) for interest in interests) > 300:
+        if (
+            not all(interest.terms for interest in interests)
+            or sum(len(interest.terms) for interest in interests) > 300
+        ):
             return None
         return within(either(propose(_wanted(interest)) for interest in interests), self.scope.channels)
 
@@ -74,7 +85,9 @@ class Search:
         high = min(high, stories.number_of(self.db, before or "") or high)
         expression = self.expression()
         numbers = index.matching(self.db, expression, low, high) if expression else stories.numbers(self.db, low, high)
-        return (story for number in numbers if (story := stories.by_number(self.db, number)) and self.scope.holds(story))
+        return (
+            story for number in numbers if (story := stories.by_number(self.db, number)) and self.scope.holds(story)
+        )
 
     def _match(self, story: Story) -> list[Match]:
         return [match for match in self.matcher.match(story, self.judge(story.content)) if not match.held_back]
@@ -82,7 +95,9 @@ class Search:
     def _begin(self, story: Story) -> tuple[list[Match], Relistening]:
         matches = self._match(story)
         pending = relisten.unchecked(story, self.matcher.names) if len(matches) < len(self.matcher.interests) else []
-        return matches, relisten.begin(self.db, story, pending, self.listen) if self.listen else Relistening(story, [], pending)
+        return matches, relisten.begin(self.db, story, pending, self.listen) if self.listen else Relistening(
+            story, [], pending
+        )
 
     def _finish(self, matches: list[Match], work: Relistening) -> Result | None:
         story, caveat = work.finish(self.db), None
@@ -100,5 +115,11 @@ class Search:
     def estimate(self, since: float, step: int, count: int) -> list[int]:
         """Stories in which the words occur, for each of some periods, from the index alone."""
         low, width = stories.number_at(since), stories.number_at(step) - stories.number_at(0)
-        found = index.counts(self.db, self.expression(sound_alikes=False) or "", low, min(low + width * count, self.scope.numbers[1]), width)
+        found = index.counts(
+            self.db,
+            self.expression(sound_alikes=False) or "",
+            low,
+            min(low + width * count, self.scope.numbers[1]),
+            width,
+        )
         return [found.get(period, 0) for period in range(count)]

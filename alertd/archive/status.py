@@ -48,10 +48,22 @@ def gather(db: Database, settings: Settings, now: float) -> Status:
             return "down" if running else "stopped"
         if not channel.url:
             return "watching" if channel.folder else "polling"
-        return "recording" if channel.name in capturing else "connecting" if schedule.is_on(channel, settings.zone, now) else "off schedule"
+        return (
+            "recording"
+            if channel.name in capturing
+            else "connecting"
+            if schedule.is_on(channel, settings.zone, now)
+            else "off schedule"
+        )
 
     channels = [
-        ChannelStatus(c.name, state(c), round(backlog.get(c.name, 0.0), 1), gap.began if gap else None, gap.reason if gap else None)
+        ChannelStatus(
+            c.name,
+            state(c),
+            round(backlog.get(c.name, 0.0), 1),
+            gap.began if gap else None,
+            gap.reason if gap else None,
+        )
         for c in settings.channels
         for gap in [down.get(c.name)]
     ]

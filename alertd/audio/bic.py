@@ -38,13 +38,17 @@ class RunningSums:
         self._width = width = features.shape[1]
         chunks = (features - features.mean(axis=0))[: len(features) // _CHUNK * _CHUNK].reshape(-1, _CHUNK, width)
         self._sums = np.cumsum(np.concatenate([np.zeros((1, width)), chunks.sum(axis=1)]), axis=0)
-        self._squares = np.cumsum(np.concatenate([np.zeros((1, width, width)), chunks.transpose(0, 2, 1) @ chunks]), axis=0)
+        self._squares = np.cumsum(
+            np.concatenate([np.zeros((1, width, width)), chunks.transpose(0, 2, 1) @ chunks]), axis=0
+        )
 
     def _cost(self, first: NDArray[np.int64] | int, stop: NDArray[np.int64] | int) -> Doubles:
         """n/2 log |covariance| of the chunks from `first` to `stop`."""
         count = np.asarray((stop - first) * _CHUNK, np.float64)
         mean = (self._sums[stop] - self._sums[first]) / count[..., None]
-        spread = (self._squares[stop] - self._squares[first]) / count[..., None, None] - mean[..., None] * mean[..., None, :]
+        spread = (self._squares[stop] - self._squares[first]) / count[..., None, None] - mean[..., None] * mean[
+            ..., None, :
+        ]
         return np.asarray(count / 2 * np.linalg.slogdet(spread + 1e-3 * np.eye(self._width))[1])
 
     def penalty(self, size: int) -> float:
@@ -77,7 +81,9 @@ def sliding_delta_bic(cepstra: bytes, seconds: int = 10) -> tuple[list[float], l
     frames, size = np.frombuffer(cepstra, "<f2").reshape(-1, CEPSTRA), seconds * FRAME_RATE
     starts, middle = range(0, len(frames) - size, FRAME_RATE // 2), np.array([size // _CHUNK // 2])
     windows = (RunningSums(with_deltas(frames[start : start + size].astype(np.float64))) for start in starts)
-    return [(start + size / 2) / FRAME_RATE for start in starts], [float(sums.delta_bic(size // _CHUNK, middle)[0]) for sums in windows]
+    return [(start + size / 2) / FRAME_RATE for start in starts], [
+        float(sums.delta_bic(size // _CHUNK, middle)[0]) for sums in windows
+    ]
 
 
 class Segmenter(Struct):

@@ -22,7 +22,10 @@ def command(
     try:
         loaded = load_settings(config, profiles=profiles, state=state, models=models)
     except UsageError as error:  # the profiles' mistakes are shown in the same run
-        folder = overrides(profiles=profiles).get("profiles") or (settings.locate(config) or settings.SEARCHED[0]).parent / "profiles"
+        folder = (
+            overrides(profiles=profiles).get("profiles")
+            or (settings.locate(config) or settings.SEARCHED[0]).parent / "profiles"
+        )
         problems = profile_files.load(folder, profile_files.Known())[1] if folder.is_dir() else []
         raise UsageError("\n".join([str(error), *map(str, problems)])) from error
     levels = set()

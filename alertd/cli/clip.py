@@ -13,7 +13,9 @@ def command(
     name: Annotated[str, typer.Argument(metavar="STORY", help="A story's id, as search and replay --json show it.")],
     start: Annotated[str | None, typer.Option(metavar="TIME", help=f"The start {_TIME}")] = None,
     end: Annotated[str | None, typer.Option(metavar="TIME", help=f"The end {_TIME}")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default clip-STORY.mp4 or .m4a.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default clip-STORY.mp4 or .m4a.")
+    ] = None,
     config: Config = None,
     state: State = None,
 ) -> None:
@@ -30,7 +32,9 @@ def command(
         if not (story := stories.get(db, name)):
             raise UsageError(f"there is no story {name}; `alertd search` shows their ids")
         try:
-            clip, suffix = clips.render(db, story, story.start if first is None else first, story.end if last is None else last)
+            clip, suffix = clips.render(
+                db, story, story.start if first is None else first, story.end if last is None else last
+            )
         except InputError as error:
             raise InputError(f"story {name}: {error}") from error
     path = output or Path(f"clip-{name}{suffix}")

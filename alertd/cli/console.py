@@ -31,7 +31,11 @@ class _Log(logging.Handler):
     """Under journald each line carries its priority, and no time."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = f"<{_PRIORITIES.get(record.levelno, 2)}>" if "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty() else ""
+        prefix = (
+            f"<{_PRIORITIES.get(record.levelno, 2)}>"
+            if "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty()
+            else ""
+        )
         try:
             tell("\n".join(prefix + line for line in self.format(record).splitlines()))
         except OSError:  # a log on a full disk must not stop the work
@@ -42,7 +46,9 @@ def start_logging(*, timed: bool = False) -> None:
     timed = timed and "JOURNAL_STREAM" not in os.environ
     logging.basicConfig(handlers=[_Log()], format="%(asctime)s %(message)s" if timed else "%(message)s", force=True)
     logging.getLogger("alertd").setLevel(logging.INFO)
-    logging.getLogger("apscheduler").setLevel(logging.ERROR)  # it warns whenever a job is still running at its next turn
+    logging.getLogger("apscheduler").setLevel(
+        logging.ERROR
+    )  # it warns whenever a job is still running at its next turn
 
 
 class Tally:
@@ -60,7 +66,12 @@ class Tally:
             task = shown.add_task("Starting", total=None)
             for event in events:
                 if isinstance(event, Progress):
-                    shown.update(task, description=harmless(event.path.name).replace("[", "("), completed=event.done, total=event.total)
+                    shown.update(
+                        task,
+                        description=harmless(event.path.name).replace("[", "("),
+                        completed=event.done,
+                        total=event.total,
+                    )
                 elif isinstance(event, InputError):
                     self.fail(event)
                 else:
@@ -70,5 +81,7 @@ class Tally:
 @contextmanager
 def bars() -> Iterator[Bars]:
     console = Console(stderr=True, soft_wrap=True)
-    with Bars(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=sys.stdout.isatty()) as shown:
+    with Bars(
+        console=console, transient=True, disable=not console.is_terminal, redirect_stdout=sys.stdout.isatty()
+    ) as shown:
         yield shown

@@ -18,7 +18,9 @@ def _show(rows: list[dict[str, object]], *, json: bool) -> None:
         for row in rows:
             print_json(row)
     else:
-        print_table([*rows[0]], ([f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row.values()] for row in rows))
+        print_table(
+            [*rows[0]], ([f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row.values()] for row in rows)
+        )
 
 
 @app.command()
@@ -49,7 +51,14 @@ def topics(
 
 
 @app.command()
-def stories(paths: Labelled, model: Model = None, json: Json = False, config: Config = None, state: State = None, models: Models = None) -> None:
+def stories(
+    paths: Labelled,
+    model: Model = None,
+    json: Json = False,
+    config: Config = None,
+    state: State = None,
+    models: Models = None,
+) -> None:
     """Precision, recall and F1 of story boundaries within 5 s."""
     settings = load_settings(config, state=state, models=models)
 
@@ -61,12 +70,20 @@ def stories(paths: Labelled, model: Model = None, json: Json = False, config: Co
     weights = Logistic.load(model) if model else boundary_model(settings.state)
     with Engine(settings) as engine:
         counts = {str(show.path): stories.score(show, weights) for show in stories.read(engine, paths)}
-    _show([{"file": name, **own.figures()} for name, own in {**counts, "all": sum(counts.values(), stories.Counts())}.items()], json=json)
+    _show(
+        [
+            {"file": name, **own.figures()}
+            for name, own in {**counts, "all": sum(counts.values(), stories.Counts())}.items()
+        ],
+        json=json,
+    )
 
 
 @app.command()
 def words(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Recordings, each with a .txt of what is said.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Recordings, each with a .txt of what is said.")
+    ],
     language: Language = None,
     json: Json = False,
     config: Config = None,
@@ -80,4 +97,7 @@ def words(
     from alertd.pipeline.engine import Engine
 
     with Engine(settings) as engine:
-        _show([asdict(words.score(engine, words.references(paths), parsed("--language", language, fields.language)))], json=json)
+        _show(
+            [asdict(words.score(engine, words.references(paths), parsed("--language", language, fields.language)))],
+            json=json,
+        )

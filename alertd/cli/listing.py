@@ -43,15 +43,29 @@ def _methods(methods: Sequence[tuple[str, float, float]]) -> list[dict[str, obje
 def outcome_json(outcome: Outcome, *, explain: bool) -> dict[str, object]:
     row = asdict(StoryRow.of(outcome.story))
     row["alerts"] = [
-        {"profile": m.profile, "interest": m.interest, "score": m.score, "hits": [asdict(HitRow.of(hit)) for hit in m.hits]}
+        {
+            "profile": m.profile,
+            "interest": m.interest,
+            "score": m.score,
+            "hits": [asdict(HitRow.of(hit)) for hit in m.hits],
+        }
         for m in outcome.matches
         if m.matched and m.held_back != "advert"
     ]
     if explain:
         ranked = sorted(outcome.topics.items(), key=lambda topic: -topic[1].score)
-        row["topics"] = [{"name": name, "score": round(v.score, 5), "methods": _methods(v.methods)} for name, v in ranked]
+        row["topics"] = [
+            {"name": name, "score": round(v.score, 5), "methods": _methods(v.methods)} for name, v in ranked
+        ]
         row["interests"] = [
-            {"profile": m.profile, "interest": m.interest, "score": m.score, "matched": m.matched, "why": m.why, "methods": _methods(m.methods)}
+            {
+                "profile": m.profile,
+                "interest": m.interest,
+                "score": m.score,
+                "matched": m.matched,
+                "why": m.why,
+                "methods": _methods(m.methods),
+            }
             for m in outcome.matches
         ]
     return row
@@ -68,11 +82,16 @@ def _remarks(alert: Alert) -> str:
 def print_outcome(outcome: Outcome, *, explain: bool) -> None:
     story, width = outcome.story, min(get_terminal_size().columns, 110)
     place = f"{clock(story.start)}-{clock(story.end)}" if story.end else story.recording.source
-    labels = [*([story.kind] if story.kind != "story" else [name for name, _ in story.topics]), *(["repeat"] if story.repeat_of else [])]
+    labels = [
+        *([story.kind] if story.kind != "story" else [name for name, _ in story.topics]),
+        *(["repeat"] if story.repeat_of else []),
+    ]
     lines = [f"{place:>11}  {story.title or '(no words)'}" + (f"  [{', '.join(labels)}]" if labels else "")]
     for alert in outcome.alerts:
         held = f" (held back: {alert.match.held_back})" if alert.match.held_back else ""
-        lines.append(f"{'':13}ALERT {alert.match.profile}/{alert.match.interest}{held}: {alert.match.why}{_remarks(alert)}")
+        lines.append(
+            f"{'':13}ALERT {alert.match.profile}/{alert.match.interest}{held}: {alert.match.why}{_remarks(alert)}"
+        )
         lines.append(fill(_quote(alert), width, initial_indent=" " * 15, subsequent_indent=" " * 15))
     for match in outcome.matches if explain else ():
         methods = "".join(f"; {name} {score:.2f} (weight {weight:.2f})" for name, score, weight in match.methods)
@@ -92,8 +111,15 @@ def print_results(results: Iterable[Result], layout: str, zone: ZoneInfo, *, rea
 
     def cells(alert: Alert, caveat: str | None) -> list[str]:
         when = local(alert.aired, zone, "%Y-%m-%d %H:%M") if alert.aired else clock(alert.at)
-        notes = (f"{alert.match.interest}: {alert.match.why}" * reasons + _remarks(alert) + f"; {caveat}" * bool(caveat)).lstrip("; ")
-        return [alert.story or "", when, alert.channel, "\n".join(filter(None, [alert.title, _quote(alert), notes and f"({notes})"])) + "\n"]
+        notes = (
+            f"{alert.match.interest}: {alert.match.why}" * reasons + _remarks(alert) + f"; {caveat}" * bool(caveat)
+        ).lstrip("; ")
+        return [
+            alert.story or "",
+            when,
+            alert.channel,
+            "\n".join(filter(None, [alert.title, _quote(alert), notes and f"({notes})"])) + "\n",
+        ]
 
     if layout == "json":
         for alert, caveat in found():

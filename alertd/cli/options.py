@@ -13,14 +13,22 @@ if TYPE_CHECKING:
     from alertd.config.settings import Settings
 
 T = TypeVar("T")
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings. By default ./alertd.yaml, then /etc/alertd/alertd.yaml.")]
+Config = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Settings. By default ./alertd.yaml, then /etc/alertd/alertd.yaml.")
+]
 Profiles = Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of profiles.")]
 State = Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of the archive and the outbox.")]
 Models = Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of built models.")]
 Language = Annotated[str | None, typer.Option(metavar="CODE", help="The language spoken, such as de.")]
-Channels = Annotated[list[str] | None, typer.Option("--channel", metavar="NAME", help="Only this channel. May be repeated.")]
-Since = Annotated[datetime | None, typer.Option("--from", formats=["%Y-%m-%d"], metavar="DAY", help="The first day, as 2024-03-31.")]
-Until = Annotated[datetime | None, typer.Option("--to", formats=["%Y-%m-%d"], metavar="DAY", help="The last day, included.")]
+Channels = Annotated[
+    list[str] | None, typer.Option("--channel", metavar="NAME", help="Only this channel. May be repeated.")
+]
+Since = Annotated[
+    datetime | None, typer.Option("--from", formats=["%Y-%m-%d"], metavar="DAY", help="The first day, as 2024-03-31.")
+]
+Until = Annotated[
+    datetime | None, typer.Option("--to", formats=["%Y-%m-%d"], metavar="DAY", help="The last day, included.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ProfileName = Annotated[str, typer.Argument(metavar="PROFILE", help="A profile's name, or its file.")]
 

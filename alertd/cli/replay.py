@@ -9,16 +9,22 @@ from alertd.records.errors import UsageError
 
 
 def command(
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH...", help="Media, subtitles, texts, or folders of them.")] = None,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="PATH...", help="Media, subtitles, texts, or folders of them.")
+    ] = None,
     send: Annotated[bool, typer.Option("--send", help="Send the mails, in place of saving previews.")] = False,
     json: Json = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show every topic's and interest's score.")] = False,
     channel: Annotated[str | None, typer.Option(metavar="NAME", help="By default, each file's name.")] = None,
     aired: Annotated[str | None, typer.Option(metavar="TIME", help='When it began, as "2024-03-31 19:55".')] = None,
     language: Language = None,
-    manifest: Annotated[Path | None, typer.Option(metavar="CSV", help="Columns: file, channel, aired, language.")] = None,
+    manifest: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Columns: file, channel, aired, language.")
+    ] = None,
     name_pattern: Annotated[str | None, typer.Option(metavar="PATTERN", help="Such as {channel}_%Y%m%d-%H%M.")] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="PNG", help="Draw the evidence for one recording's boundaries.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="PNG", help="Draw the evidence for one recording's boundaries.")
+    ] = None,
     config: Config = None,
     profiles: Profiles = None,
     state: State = None,
@@ -50,12 +56,18 @@ def command(
     placer = files.Placer(zone, given, listed, parsed("--name-pattern", name_pattern, naming.NamePattern))
     inputs = list(files.expand(paths or listed))
     if not inputs or (plot and len(inputs) > 1):
-        raise UsageError("--plot draws one recording" if inputs else "name the files to replay, or a --manifest that lists them")
+        raise UsageError(
+            "--plot draws one recording" if inputs else "name the files to replay, or a --manifest that lists them"
+        )
     if profiles and not profiles.is_dir():
         raise UsageError(f"{profiles}: not a folder; `alertd init` makes a folder of profiles")
 
     with Database(settings.state) as db, Engine(settings) as engine:
-        loaded, problems = profile_files.load(settings.profiles, catalogue.known(settings, placer.channels(inputs))) if settings.profiles.exists() else ([], [])
+        loaded, problems = (
+            profile_files.load(settings.profiles, catalogue.known(settings, placer.channels(inputs)))
+            if settings.profiles.exists()
+            else ([], [])
+        )
         matcher, judge, untrained = subjects.prepare(db, engine, loaded)
         for problem in (*problems, *untrained.values()):
             tally.fail(problem)

@@ -6,7 +6,9 @@ import typer
 from alertd.cli.options import Channels, Config, Models, Since, State, Until, load_settings, parsed
 
 Layout = Annotated[Literal["table", "json", "csv"], typer.Option("--format", case_sensitive=False)]
-Limit = Annotated[int | None, typer.Option(min=1, help="The newest so many stories. By default 20 in a table, else all.")]
+Limit = Annotated[
+    int | None, typer.Option(min=1, help="The newest so many stories. By default 20 in a table, else all.")
+]
 Audio = Annotated[bool, typer.Option(help="Check names that were never watched against the stored audio.")]
 TABLE_ROWS = 20
 

@@ -21,9 +21,15 @@ def command(json: Json = False, config: Config = None, state: State = None) -> N
         return
     print(f"The daemon is {'running' if report.running else 'not running'}.")
     if report.channels:
-        print_table(["Channel", "State", "Backlog", ""], [(c.name, c.state, length(c.backlog), c.reason or "") for c in report.channels])
+        print_table(
+            ["Channel", "State", "Backlog", ""],
+            [(c.name, c.state, length(c.backlog), c.reason or "") for c in report.channels],
+        )
     if report.gaps:
-        rows = [(g.channel, local(g.began, settings.zone, "%a %H:%M:%S"), length((g.ended or now) - g.began), g.reason) for g in report.gaps[-20:]]
+        rows = [
+            (g.channel, local(g.began, settings.zone, "%a %H:%M:%S"), length((g.ended or now) - g.began), g.reason)
+            for g in report.gaps[-20:]
+        ]
         print_table(["Gap", "From", "For", "Why"], rows)
     print("Outbox:", ", ".join(f"{count} {name}" for name, count in report.outbox.items()))
     print(f"Disk: {report.disk_free / 1e9:.1f} GB free")

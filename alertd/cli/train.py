@@ -7,8 +7,12 @@ from alertd.cli.options import Config, Models, State, load_settings
 
 app = typer.Typer(help="Learn from your own labels. The daemon and replay then use what was learned.")
 Data = Annotated[Path, typer.Argument(help="JSON Lines, CSV, or a folder with a folder for each topic.")]
-Labelled = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Recordings or subtitles, each with its .labels.txt.")]
-Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the model here, in place of the state folder.")]
+Labelled = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Recordings or subtitles, each with its .labels.txt.")
+]
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write the model here, in place of the state folder.")
+]
 Method = Literal["fusion", "hmm", "mmi", "svm", "embedding"]
 
 
@@ -37,7 +41,9 @@ def topics(
 
 
 @app.command()
-def stories(paths: Labelled, output: Output = None, config: Config = None, state: State = None, models: Models = None) -> None:
+def stories(
+    paths: Labelled, output: Output = None, config: Config = None, state: State = None, models: Models = None
+) -> None:
     """Adapt the weights of the evidence for story boundaries to your channels."""
     settings = load_settings(config, state=state, models=models)
 

@@ -9,8 +9,12 @@ from alertd.records.errors import UsageError
 
 def command(
     paths: Annotated[list[Path], typer.Argument(metavar="FILE...")],
-    layout: Annotated[Literal["txt", "vtt", "srt", "json", "slf"], typer.Option("--format", case_sensitive=False)] = "txt",
-    output: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a file for each here, in place of printing.")] = None,
+    layout: Annotated[
+        Literal["txt", "vtt", "srt", "json", "slf"], typer.Option("--format", case_sensitive=False)
+    ] = "txt",
+    output: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a file for each here, in place of printing.")
+    ] = None,
     language: Language = None,
     config: Config = None,
     models: Models = None,
@@ -29,9 +33,13 @@ def command(
     if not output and layout in ("vtt", "srt", "slf") and len(stems) > 1:
         raise UsageError(f"several files cannot share one {layout}; add --output DIR")
     if output and (len(set(stems)) < len(stems) or any((output / f"{stem}.{layout}").exists() for stem in stems)):
-        raise UsageError(f"{output}: a transcript would overwrite another file; name an empty folder, and files with different names")
+        raise UsageError(
+            f"{output}: a transcript would overwrite another file; name an empty folder, and files with different names"
+        )
     with Engine(settings) as engine:
-        events = transcripts.transcribe(engine, inputs, parsed("--language", language, fields.language), lattices=layout == "slf")
+        events = transcripts.transcribe(
+            engine, inputs, parsed("--language", language, fields.language), lattices=layout == "slf"
+        )
         for transcript in tally.watch(events):
             if output:
                 output.mkdir(parents=True, exist_ok=True)

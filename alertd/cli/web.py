@@ -34,7 +34,10 @@ def command(
     for problem in problems:
         tell(problem)
     by_name = {profile.name: profile for profile in loaded}
-    with Engine(settings) as engine, Server(Site(settings.state, lambda: settings, lambda: by_name, engine, time.time)) as server:
+    with (
+        Engine(settings) as engine,
+        Server(Site(settings.state, lambda: settings, lambda: by_name, engine, time.time)) as server,
+    ):
         for name, email in [("", settings.operator or ""), *((profile.name, profile.email) for profile in loaded[:5])]:
             print(f"Sign in as {name or 'the operator'}: {links.to_sign_in(name, email, time.time())}", flush=True)
         server.thread.join()

@@ -22,7 +22,9 @@ class Problem:
     message: str
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, [f"{self.file}:{self.line}" if self.line else str(self.file), self.key, self.message]))
+        return ": ".join(
+            filter(None, [f"{self.file}:{self.line}" if self.line else str(self.file), self.key, self.message])
+        )
 
 
 class Unquoted(str):

@@ -73,7 +73,9 @@ def _listed_words(value: object) -> object:
 
 def _zone(name: str) -> ZoneInfo:
     zones = available_timezones()
-    city = [zone for zone in sorted(zones) if "/" in zone and zone.lower().endswith("/" + name.lower().replace(" ", "_"))]
+    city = [
+        zone for zone in sorted(zones) if "/" in zone and zone.lower().endswith("/" + name.lower().replace(" ", "_"))
+    ]
     if city and name not in zones and "/" not in name:
         raise ValueError(f"there is no time zone {name!r}; did you mean {city[0]}?")
     return ZoneInfo(choose(name.replace(" ", "_"), zones, "time zone"))
@@ -88,7 +90,9 @@ def address(text: str) -> str:
 
 def language(text: str) -> str:
     code = text.lower().replace("_", "-").partition("-")[0]
-    return next((own for own, tags in LANGUAGES.items() if code in tags.split()), None) or choose(code, LANGUAGES, "language")
+    return next((own for own, tags in LANGUAGES.items() if code in tags.split()), None) or choose(
+        code, LANGUAGES, "language"
+    )
 
 
 def _beside_file(path: Path, info: ValidationInfo) -> Path:

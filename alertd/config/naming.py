@@ -52,4 +52,6 @@ class NamePattern:
         channel = values.pop("channel", "").removesuffix(path.suffix) or None
         if not values:
             return channel, None
-        return channel, _timestamp(datetime.strptime(" ".join(values.values()), " ".join(f"%{k}" for k in values)), zone)
+        return channel, _timestamp(
+            datetime.strptime(" ".join(values.values()), " ".join(f"%{k}" for k in values)), zone
+        )

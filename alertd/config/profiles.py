@@ -78,7 +78,9 @@ class Delivery(Section):
     """Another address than the profile's."""
 
 
-Deliveries = Many[Annotated[Delivery, BeforeValidator(lambda value: {"when": value} if isinstance(value, str) else value)]]
+Deliveries = Many[
+    Annotated[Delivery, BeforeValidator(lambda value: {"when": value} if isinstance(value, str) else value)]
+]
 
 
 class Interest(Section):
@@ -227,11 +229,15 @@ def read_all(folder: Path) -> tuple[list[Document], list[Problem]]:
     except OSError as error:
         return [], [Problem(folder, None, "", f"{error.strerror}; `alertd init` makes a folder of profiles")]
     first = {path.stem: path for path in reversed(paths)}
-    twins = [Problem(p, None, "", f"{first[p.stem].name} has the same name; rename one") for p in paths if first[p.stem] != p]
+    twins = [
+        Problem(p, None, "", f"{first[p.stem].name} has the same name; rename one") for p in paths if first[p.stem] != p
+    ]
     return [document.read(path) for path in paths if first[path.stem] == path], twins
 
 
 def load(folder: Path, known: Known) -> tuple[list[Profile], list[Problem]]:
     sources, problems = read_all(folder)
     profiles = [profile for source in sources if (profile := interpret(source, known))]
-    return profiles, problems + [problem for source in sources for problem in sorted(source.problems, key=lambda p: p.line or 0)]
+    return profiles, problems + [
+        problem for source in sources for problem in sorted(source.problems, key=lambda p: p.line or 0)
+    ]

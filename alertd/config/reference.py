@@ -36,7 +36,9 @@ def _tables(section: type[Section], path: str, shown: set[type[Section]]) -> Ite
     yield from (f"### {path}", "", "| Key | Default | Meaning |", "|---|---|---|")
     for name, field in section.model_fields.items():
         plain = field.default not in (None, (), {}, PydanticUndefined)
-        default = f"`{str(field.default).lower() if isinstance(field.default, bool) else field.default}`" if plain else ""
+        default = (
+            f"`{str(field.default).lower() if isinstance(field.default, bool) else field.default}`" if plain else ""
+        )
         required = field.is_required() and "By default" not in (field.description or "")
         yield f"| `{field.alias or name}` | {'required' if required else default} | {field.description} |"
     for name, field in section.model_fields.items():

@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_DAY_SETS = {"daily": "mon-sun", "every day": "mon-sun", "weekdays": "mon-fri", "weekends": "sat-sun", "weekend": "sat-sun"}
+_DAY_SETS = {
+    "daily": "mon-sun",
+    "every day": "mon-sun",
+    "weekdays": "mon-fri",
+    "weekends": "sat-sun",
+    "weekend": "sat-sun",
+}
 _CLOCK = r"[0-9]{1,2}(?:[:.h][0-9]{2})?(?: ?[ap]m)?"
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
 _UNIT_NAMES = "seconds? secs? minutes? mins? hours? days? weeks? years? [smhdwy]".replace(" ", "|")
@@ -126,7 +132,9 @@ class When:
         if self.period == "hourly":
             local = datetime.fromtimestamp(int(moment), zone)
             return int(moment) - local.minute * 60 - local.second + 3600
-        instants = (_instants(day, self.minute, zone)[0] for day in _dates(moment, zone, range(-1, 63)) if self._on(day))
+        instants = (
+            _instants(day, self.minute, zone)[0] for day in _dates(moment, zone, range(-1, 63)) if self._on(day)
+        )
         return next(instant for instant in instants if instant > moment)
 
     def _on(self, day: date) -> bool:

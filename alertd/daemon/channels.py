@@ -48,7 +48,12 @@ class Channels:
             thread = Capture(channel, db.state, self.clock)
         else:
             source = Folder(channel, settings.zone) if channel.folder else Feed(channel, self.engine, self.desk)
-            thread = Loop(channel.name, db.state, partial(self._polling, source), _FOLDER_POLL if channel.folder else channel.every)
+            thread = Loop(
+                channel.name,
+                db.state,
+                partial(self._polling, source),
+                _FOLDER_POLL if channel.folder else channel.every,
+            )
         thread.start()
         return thread
 
@@ -58,7 +63,12 @@ class Channels:
         if since and channel.name not in coverage.open_gaps(db):
             for began, ended in schedule.windows(channel, settings.zone, since, now):
                 if ended >= now - 1 or ended - began > 5:
-                    coverage.add_gap(db, coverage.Gap(channel.name, began, ended if ended < now - 1 else None, "alertd was not recording"))
+                    coverage.add_gap(
+                        db,
+                        coverage.Gap(
+                            channel.name, began, ended if ended < now - 1 else None, "alertd was not recording"
+                        ),
+                    )
 
     def _polling(self, source: Folder | Feed, db: Database) -> Round:
         def poll() -> None:

@@ -63,13 +63,18 @@ def _templates(settings: Settings) -> Iterator[Finding]:
 def _reach(channel: Channel) -> tuple[Finding, Tracks | None]:
     try:
         if channel.feed:
-            return Finding("ok", f"{channel.name}: {counted(len(feeds.poll(Fetcher(channel.feed, channel.ca_file), {})[0]), 'item')}"), None
+            return Finding(
+                "ok",
+                f"{channel.name}: {counted(len(feeds.poll(Fetcher(channel.feed, channel.ca_file), {})[0]), 'item')}",
+            ), None
         if channel.folder:
             return Finding("ok", f"{channel.name}: {counted(len([*channel.folder.iterdir()]), 'file')}"), None
         tracks = examine(channel)[2]
     except (AlertdError, OSError) as error:
         return Finding("unreachable", f"{channel.name}: {error}"), None
-    chosen = (f"{t.codec} {t.language or t.height or ''}".strip() for t in (tracks.audio, tracks.video, tracks.subtitles) if t)
+    chosen = (
+        f"{t.codec} {t.language or t.height or ''}".strip() for t in (tracks.audio, tracks.video, tracks.subtitles) if t
+    )
     return Finding("ok", f"{channel.name}: {', '.join(chosen)}"), tracks
 
 
@@ -77,15 +82,30 @@ def _load(settings: Settings, seen: dict[str, Tracks | None]) -> Iterator[Findin
     cores = size = 0.0
     for channel in (channel for channel in settings.channels if channel.url):
         tracks, share = seen.get(channel.name), min(1.0, sum(window.share for window in channel.schedule) or 1.0)
-        video = bool(tracks.video) if tracks else channel.video and not (channel.url or "").partition("?")[0].endswith(_SOUND_ONLY)
+        video = (
+            bool(tracks.video)
+            if tracks
+            else channel.video and not (channel.url or "").partition("?")[0].endswith(_SOUND_ONLY)
+        )
         bits = (tracks.bitrate if tracks and channel.video else 0) or (_TV_BITS if video else _RADIO_BITS)
         whole, sound = min(settings.keep.video, _YEAR), min(settings.keep.audio, _YEAR)
-        cores, size = cores + share * (_TV_CORES if video else _RADIO_CORES), size + share * (bits * whole + _OPUS_BITS * max(0, sound - whole)) / 8
-    have, place = settings.cores or usable_cores(), next(path for path in (settings.state, *settings.state.parents) if path.exists())
+        cores, size = (
+            cores + share * (_TV_CORES if video else _RADIO_CORES),
+            size + share * (bits * whole + _OPUS_BITS * max(0, sound - whole)) / 8,
+        )
+    have, place = (
+        settings.cores or usable_cores(),
+        next(path for path in (settings.state, *settings.state.parents) if path.exists()),
+    )
     free = shutil.disk_usage(place).free
     if cores:
-        yield Finding("ok" if cores < 0.9 * have else "note", f"the streams will keep about {cores:.1f} of {have} cores busy")
-        yield Finding("ok" if size < free else "note", f"their media will grow to about {size / 1e9:.0f} GB; {free / 1e9:.0f} GB is free")
+        yield Finding(
+            "ok" if cores < 0.9 * have else "note", f"the streams will keep about {cores:.1f} of {have} cores busy"
+        )
+        yield Finding(
+            "ok" if size < free else "note",
+            f"their media will grow to about {size / 1e9:.0f} GB; {free / 1e9:.0f} GB is free",
+        )
 
 
 def _mail(settings: Settings, *, connect: bool) -> Finding:
@@ -94,7 +114,9 @@ def _mail(settings: Settings, *, connect: bool) -> Finding:
     try:
         if connect:
             with transports.smtp(settings.mail):
-                return Finding("ok", f"mail: {settings.mail.host} accepts the connection{' and login' * bool(settings.mail.user)}")
+                return Finding(
+                    "ok", f"mail: {settings.mail.host} accepts the connection{' and login' * bool(settings.mail.user)}"
+                )
         if settings.mail.user and settings.mail.password_file:
             transports.password(settings.mail)
     except transports.Unavailable as error:
@@ -112,11 +134,16 @@ def run(settings: Settings, *, connect: bool) -> Iterator[Finding]:
     yield from _templates(settings)
     for model in MODELS:
         ready = model.folder(settings.models).is_dir()
-        yield Finding("ok" if ready else "note", f"{model.repository}: {'ready' if ready else 'fetched on first use, or by `alertd models fetch`'}")
+        yield Finding(
+            "ok" if ready else "note",
+            f"{model.repository}: {'ready' if ready else 'fetched on first use, or by `alertd models fetch`'}",
+        )
     yield _mail(settings, connect=connect)
     with ThreadPoolExecutor(8) as pool:
         reached = list(pool.map(_reach, settings.channels if connect else ()))
     yield from (finding for finding, _ in reached)
-    yield from _load(settings, {channel.name: tracks for channel, (_, tracks) in zip(settings.channels, reached, strict=False)})
+    yield from _load(
+        settings, {channel.name: tracks for channel, (_, tracks) in zip(settings.channels, reached, strict=False)}
+    )
     if settings.channels and not settings.operator:
         yield Finding("note", "no operator is set, so trouble with the disk or with mail is only logged")

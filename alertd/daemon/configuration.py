@@ -38,7 +38,9 @@ class Configuration:
 
     @property
     def problems(self) -> list[str]:
-        return [problem for fault in (self.settings_fault, *self.faults.values()) if fault for problem in fault.problems]
+        return [
+            problem for fault in (self.settings_fault, *self.faults.values()) if fault for problem in fault.problems
+        ]
 
 
 def _pointer(path: Path) -> Path:
@@ -114,4 +116,7 @@ def fingerprint(path: Path, current: Configuration, examples: list[Path]) -> obj
         return file, status.st_ino, status.st_size, status.st_ctime_ns
 
     folder = current.settings.profiles
-    return [version(file) for file in (path, folder, *sorted(folder.glob("*")), current.settings.state / TOPICS_FILE, *examples)]
+    return [
+        version(file)
+        for file in (path, folder, *sorted(folder.glob("*")), current.settings.state / TOPICS_FILE, *examples)
+    ]

@@ -23,7 +23,9 @@ class Keeper:
     config: Configuration
     desk: Desk
 
-    def __init__(self, db: Database, path: Path, overrides: Overrides, engine: Engine, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, db: Database, path: Path, overrides: Overrides, engine: Engine, clock: Callable[[], float]
+    ) -> None:
         self._path, self._overrides, self._engine, self._clock = path, overrides, engine, clock
         self.reload_wanted, self._swapping = Event(), Lock()
         self._version: object = None
@@ -31,8 +33,13 @@ class Keeper:
         self._load(db, None)
 
     def _desk(self, db: Database, config: Configuration, *, cached_only: bool) -> tuple[Desk, dict[str, Fault]]:
-        matcher, judge, problems = subjects.prepare(db, self._engine, [*config.profiles.values()], cached_only=cached_only)
-        faults = {name: Fault([problem], config.profiles[name].email, replaced=False) for (name, _), problem in problems.items()}
+        matcher, judge, problems = subjects.prepare(
+            db, self._engine, [*config.profiles.values()], cached_only=cached_only
+        )
+        faults = {
+            name: Fault([problem], config.profiles[name].email, replaced=False)
+            for (name, _), problem in problems.items()
+        }
         return Desk(matcher, judge, config.settings.zone, self._clock, "live"), faults
 
     def _load(self, db: Database, previous: Configuration | None) -> None:

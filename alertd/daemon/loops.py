@@ -40,6 +40,8 @@ class Loop(Thread):
                     wait, self.error = self._pause, None
                 except Exception as error:
                     if str(error) != self.error and not self._stopping.is_set():
-                        log.error("%s: %s", self.name, error, exc_info=not isinstance(error, (AlertdError, *STORAGE_ERRORS)))
+                        log.error(
+                            "%s: %s", self.name, error, exc_info=not isinstance(error, (AlertdError, *STORAGE_ERRORS))
+                        )
                     wait, self.error = max(self._pause, min(2 * wait + 1, _LONGEST_WAIT)), str(error)
                 self._beat = time.monotonic()

@@ -27,8 +27,15 @@ class _Status(Collector):
     def collect(self) -> Iterator[Metric]:
         with Database(self._site.state) as db:
             now = status.gather(db, self._site.settings(), self._site.clock())
-        yield _gauge("channel_down", "1 while it should be monitored and is not", "channel", {c.name: c.state == "down" for c in now.channels})
-        yield _gauge("backlog_seconds", "Recorded and not yet analysed", "channel", {c.name: c.backlog for c in now.channels})
+        yield _gauge(
+            "channel_down",
+            "1 while it should be monitored and is not",
+            "channel",
+            {c.name: c.state == "down" for c in now.channels},
+        )
+        yield _gauge(
+            "backlog_seconds", "Recorded and not yet analysed", "channel", {c.name: c.backlog for c in now.channels}
+        )
         yield _gauge("outbox", "Mails by state, and alerts held for a later mail", "state", {**now.outbox})
         yield GaugeMetricFamily("alertd_mail_outage", "1 while no mail can go out", bool(now.mail_error))
         yield GaugeMetricFamily("alertd_disk_free_bytes", "Free in the state folder", now.disk_free)

@@ -55,20 +55,38 @@ class Service:
         self._loops = [
             Loop("analysis", self.state, self._analysis, 0),
             Loop("mail", self.state, self._mail, 0.5),
-            Loop("notifications", self.state, lambda db: lambda: courier.send_notifications(self._composer(db), clock), 1),
+            Loop(
+                "notifications", self.state, lambda db: lambda: courier.send_notifications(self._composer(db), clock), 1
+            ),
         ]
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
 
     def start(self) -> None:
-        site = Site(self.state, lambda: self.config.settings, lambda: self.config.profiles, self._engine, self._clock, self.is_healthy)
+        site = Site(
+            self.state,
+            lambda: self.config.settings,
+            lambda: self.config.profiles,
+            self._engine,
+            self._clock,
+            self.is_healthy,
+        )
         for listener in (Server(site), metrics.serving(site)):
             try:
                 self._exit.enter_context(listener)
             except UsageError as error:  # monitoring matters more than its pages
                 log.error("%s", error)
-        jobs = {self._reconcile: 2, self.keeper.reload: 2, self._train: 2, self._watch: 5, self._retain: 60, self._heartbeat: 60}
+        jobs = {
+            self._reconcile: 2,
+            self.keeper.reload: 2,
+            self._train: 2,
+            self._watch: 5,
+            self._retain: 60,
+            self._heartbeat: 60,
+        }
         for job, seconds in jobs.items():
-            self._scheduler.add_job(self._run_job, "interval", [job], seconds=seconds, next_run_time=datetime.now(UTC), name=job.__name__)
+            self._scheduler.add_job(
+                self._run_job, "interval", [job], seconds=seconds, next_run_time=datetime.now(UTC), name=job.__name__
+            )
         self._scheduler.add_job(self._feed_watchdog, "interval", seconds=systemd.watchdog_interval())
         for loop in self._loops:
             loop.start()
@@ -111,7 +129,9 @@ class Service:
     def _train(self, db: Database) -> None:
         """Also fetches the models, which at the first start can take minutes. Capture does not wait for that."""
         if not self._models_ready.is_set():
-            self._engine.warm_up(speech=any(not channel.feed for channel in self.config.settings.channels), meaning=True)
+            self._engine.warm_up(
+                speech=any(not channel.feed for channel in self.config.settings.channels), meaning=True
+            )
             self._models_ready.set()
         self.keeper.train(db)
 
@@ -148,7 +168,9 @@ class Service:
         db.set_fact(status.ALIVE, now)
         sorter.sort(db, config.profiles, config.settings.zone, now, digests=True)
         report = status.gather(db, config.settings, now)
-        found = watch.troubles(report, config, troubles.names(db), outbox.paused(db, now), now, crowded=now < self._crowded_until)
+        found = watch.troubles(
+            report, config, troubles.names(db), outbox.paused(db, now), now, crowded=now < self._crowded_until
+        )
         for subject in troubles.settle(db, found, now):
             log.warning("%s", subject)
 

@@ -26,7 +26,9 @@ def render(db: Database, story: Story, start: float, end: float, quality: Qualit
 
 def stored(db: Database, folder: str, story: Story, start: float, end: float, owner: str = "") -> Path:
     """The clip's file, made if it is not there yet. Those in SAVED outlive retention."""
-    name = blake2s(repr((db.secret(), owner, story.id, round(start, 2), round(end, 2))).encode(), digest_size=12).hexdigest()
+    name = blake2s(
+        repr((db.secret(), owner, story.id, round(start, 2), round(end, 2))).encode(), digest_size=12
+    ).hexdigest()
     directory = db.state / folder
     if found := next(directory.glob(f"{name}.m*"), None):
         return found

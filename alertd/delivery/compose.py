@@ -117,7 +117,9 @@ class Composer:
                 video = tape.has_video(alert.at, alert.at + 1)
                 picture = tape.still(min(alert.at + 0.5, max(alert.at, alert.end - 0.5))) if video else b""
                 start = max(alert.start, min(alert.at - _CLIP_LEAD, alert.end - _CLIP_SECONDS[video]))
-                return picture, tape.clip(start, min(alert.end, start + _CLIP_SECONDS[video]), "", SMALL) if with_clip else None
+                return picture, tape.clip(
+                    start, min(alert.end, start + _CLIP_SECONDS[video]), "", SMALL
+                ) if with_clip else None
         except (InputError, OSError) as error:
             log.warning("%s: a mail goes without its picture or clip: %s", alert.source, error)
         return picture, None
@@ -144,12 +146,20 @@ class Composer:
         if kind == "alert":
             if with_media:
                 picture, clip = self._media(alerts[0], with_clip=not self._links.base and not mail.light)
-            values |= {"item": self._item(list(alerts), mail), "picture": picture and f"cid:{PICTURE}", "clip": bool(clip)}
+            values |= {
+                "item": self._item(list(alerts), mail),
+                "picture": picture and f"cid:{PICTURE}",
+                "clip": bool(clip),
+            }
         elif kind == "digest":
             gaps = self._gaps(mail)
             longest = sorted(gaps, key=lambda gap: gap.began - (gap.ended or mail.created))[:_MOST_GAPS]
             shown = sorted(longest, key=lambda gap: gap.began)
-            values |= {"sections": sections(alerts, lambda group: self._item(group, mail)), "gaps": shown, "more_gaps": len(gaps) - len(shown)}
+            values |= {
+                "sections": sections(alerts, lambda group: self._item(group, mail)),
+                "gaps": shown,
+                "more_gaps": len(gaps) - len(shown),
+            }
         html = self._render(f"{kind}.html", **values, brief=False)
         if len(html.encode()) > _MOST_HTML:
             html = self._render(f"{kind}.html", **values, brief=True)
@@ -177,7 +187,9 @@ class Composer:
         message.set_content(letter.text)
         message.add_alternative(letter.html, subtype="html", cte="quoted-printable")
         if letter.picture:
-            [*message.iter_parts()][1].add_related(letter.picture, "image", "jpeg", cid=f"<{PICTURE}>", disposition="inline")
+            [*message.iter_parts()][1].add_related(
+                letter.picture, "image", "jpeg", cid=f"<{PICTURE}>", disposition="inline"
+            )
         if letter.clip:
             clip, suffix = letter.clip
             message.add_attachment(clip, "video" if suffix == ".mp4" else "audio", "mp4", filename=f"clip{suffix}")

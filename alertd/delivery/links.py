@@ -7,7 +7,13 @@ from itsdangerous import BadData, URLSafeSerializer
 
 Purpose = Literal["story", "mail", "sign-in", "session", "feed"]
 _DAY = 86_400
-LIFETIMES: dict[Purpose, float] = {"story": 30 * _DAY, "mail": 365 * _DAY, "sign-in": 900, "session": 30 * _DAY, "feed": 365 * _DAY}
+LIFETIMES: dict[Purpose, float] = {
+    "story": 30 * _DAY,
+    "mail": 365 * _DAY,
+    "sign-in": 900,
+    "session": 30 * _DAY,
+    "feed": 365 * _DAY,
+}
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,9 @@ def is_quiet(profile: Profile | None, zone: ZoneInfo, now: float) -> bool:
     return bool(profile and any(window.ends(now, profile.timezone or zone) for window in profile.quiet_hours))
 
 
-def _post(db: Database, kind: MailKind, key: _Key, items: Sequence[Owed], now: float, since: float | None = None) -> None:
+def _post(
+    db: Database, kind: MailKind, key: _Key, items: Sequence[Owed], now: float, since: float | None = None
+) -> None:
     parts = range(0, max(len(items), 1), ALERTS_PER_MAIL)
     for number, first in enumerate(parts, 1):
         part = f"{number} of {len(parts)}" if len(parts) > 1 else ""
@@ -46,7 +48,9 @@ def _digests_due(db: Database, profiles: Iterable[Profile], zone: ZoneInfo, now:
     """Each with the start of its period."""
     ends, due = outbox.digest_ends(db), {}
     for profile in profiles:
-        for when, to in {pair for interest in profile.interests for pair in profile.deliveries(interest) if pair[0].is_digest}:
+        for when, to in {
+            pair for interest in profile.interests for pair in profile.deliveries(interest) if pair[0].is_digest
+        }:
             key = profile.name, to, str(when)
             if key not in ends:
                 outbox.end_digest(db, key, now)
@@ -55,7 +59,9 @@ def _digests_due(db: Database, profiles: Iterable[Profile], zone: ZoneInfo, now:
     return due
 
 
-def sort(db: Database, profiles: Mapping[str, Profile], zone: ZoneInfo, now: float, *, digests: bool, flush: bool = False) -> None:
+def sort(
+    db: Database, profiles: Mapping[str, Profile], zone: ZoneInfo, now: float, *, digests: bool, flush: bool = False
+) -> None:
     """With `flush`, nothing waits for more to bundle it with. Quiet hours hold even then."""
     if not digests and not outbox.owed(db, now):
         return

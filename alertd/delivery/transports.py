@@ -39,7 +39,9 @@ def password(server: Server) -> str:
     try:
         return path.read_text("utf-8-sig").strip("\r\n")
     except (OSError, UnicodeError) as error:
-        raise Unavailable(f"{path}: cannot read the mail password: {getattr(error, 'strerror', 'not UTF-8 text')}") from error
+        raise Unavailable(
+            f"{path}: cannot read the mail password: {getattr(error, 'strerror', 'not UTF-8 text')}"
+        ) from error
 
 
 def _refusal(code: int, reply: bytes | str) -> AlertdError:

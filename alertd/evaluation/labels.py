@@ -37,7 +37,10 @@ def segments(recording: Path) -> list[Label]:
     """From the .labels.txt beside it. A label is story, advert or music, perhaps with a colon and a note."""
     path = recording.with_suffix(".labels.txt")
     try:
-        found = [Label(own.start, own.end, choose(own.name.partition(":")[0].strip() or "story", _KINDS, "label")) for own in read(path)]
+        found = [
+            Label(own.start, own.end, choose(own.name.partition(":")[0].strip() or "story", _KINDS, "label"))
+            for own in read(path)
+        ]
     except ValueError as error:
         raise InputError(f'{path}: {error}; write a title as "story: its title"') from error
     if not found:

@@ -125,7 +125,11 @@ def lessons(show: Show) -> list[tuple[dict[str, float], bool]]:
     nearest = [min((distance(gap, mark), gap.start) for gap in gaps) for mark in show.boundaries if gaps]
     true = {start for apart, start in nearest if apart < TOLERANCE}
     adverts = [label for label in show.labels if label.name == "advert"]
-    return [(g.cues, g.start in true) for g in gaps if g.start in true or not any(a.start + 3 < g.start < a.end - 3 for a in adverts)]
+    return [
+        (g.cues, g.start in true)
+        for g in gaps
+        if g.start in true or not any(a.start + 3 < g.start < a.end - 3 for a in adverts)
+    ]
 
 
 def adapt(shows: Iterable[Show]) -> Logistic:

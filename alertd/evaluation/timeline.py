@@ -41,7 +41,14 @@ def draw(engine: Engine, state: Path, outcomes: Sequence[Outcome], target: Path)
         else:
             scenes.axvline(scene.start, color="black", linewidth=0.5)
     if trace.scenes:
-        scenes.legend(handles=[Patch(color=f"C{i}", label=name) for i, name in enumerate(CONTENT)], ncols=6, fontsize=8, loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
+        scenes.legend(
+            handles=[Patch(color=f"C{i}", label=name) for i, name in enumerate(CONTENT)],
+            ncols=6,
+            fontsize=8,
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            frameon=False,
+        )
     times = [gap.start for gap in trace.gaps]
     wording.plot(times, [gap.cues["subject_near"] for gap in trace.gaps], ".-", linewidth=0.8)
     odds.vlines(times, 0, [model(gap.cues) for gap in trace.gaps])
@@ -50,13 +57,23 @@ def draw(engine: Engine, state: Path, outcomes: Sequence[Outcome], target: Path)
     stories = [outcome.story for outcome in outcomes if outcome.story.kind != "ticker"]
     for number, story in enumerate(stories):
         found.axvspan(story.start, story.end, color=_KINDS[story.kind], alpha=0.15 + 0.15 * (number % 2), linewidth=0)
-        found.text(story.start, 0.95 - 0.16 * (number % 3), " " + story.title[:32], size=8, va="top", parse_math=False, clip_on=True)
+        found.text(
+            story.start,
+            0.95 - 0.16 * (number % 3),
+            " " + story.title[:32],
+            size=8,
+            va="top",
+            parse_math=False,
+            clip_on=True,
+        )
         for row in rows if number else ():
             row.axvline(story.start, color="#d1443c", linewidth=0.8)
     hits = sorted({(hit.at, hit.term) for outcome in outcomes for match in outcome.matches for hit in match.hits})
     for number, (at, term) in enumerate(hits):
         found.text(at, 0.04 + 0.12 * (number % 3), f"▲{term}", size=7, parse_math=False, clip_on=True)
-    for row, label in zip(rows, ("ΔBIC", "scenes", "change of\nwording", "boundary\nprobability", "stories\nand hits"), strict=True):
+    for row, label in zip(
+        rows, ("ΔBIC", "scenes", "change of\nwording", "boundary\nprobability", "stories\nand hits"), strict=True
+    ):
         row.set_ylabel(label)
     scenes.set_yticks([])
     found.set(yticks=[], xlim=(0, evidence[-1].end))

@@ -29,7 +29,10 @@ class Model:
 
 SPEECH = Model("parakeet", "nvidia/parakeet-tdt-0.6b-v3", "541d1f99c6b0c3cd0b11a95167540bb8edefd82b", 1)
 MEANING = Model(
-    "minilm", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 1
+    "minilm",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    1,
 )
 MODELS = (SPEECH, MEANING)
 

@@ -22,14 +22,18 @@ def _flatten(value: Any, name: str, arrays: dict[str, Any]) -> Any:
         arrays[name] = half if np.array_equal(half, value) else value
         return {"array": name, "type": str(value.dtype)}
     if is_dataclass(value):
-        return {field.name: _flatten(getattr(value, field.name), f"{name}.{field.name}", arrays) for field in fields(value)}
+        return {
+            field.name: _flatten(getattr(value, field.name), f"{name}.{field.name}", arrays) for field in fields(value)
+        }
     if isinstance(value, dict):
         return {key: _flatten(item, f"{name}.{key}", arrays) for key, item in value.items()}
     return value
 
 
 def _restore(value: Any, kind: Any, arrays: Mapping[str, Any]) -> Any:
-    kind = next(option for option in get_args(kind) if option is not type(None)) if type(None) in get_args(kind) else kind
+    kind = (
+        next(option for option in get_args(kind) if option is not type(None)) if type(None) in get_args(kind) else kind
+    )
     if not isinstance(value, dict):
         return value
     if value.keys() == {"array", "type"}:

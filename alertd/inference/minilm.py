@@ -22,7 +22,9 @@ def build(source: Path, target: Path) -> None:
 
     ids = g.input("ids", INT64, ["tokens"])
     places = w["embeddings.position_embeddings.weight"] + w["embeddings.token_type_embeddings.weight"][0]
-    x = g.op("Add", g.lookup(w["embeddings.word_embeddings.weight"], ids), g.op("Slice", places, [0], g.op("Shape", ids)))
+    x = g.op(
+        "Add", g.lookup(w["embeddings.word_embeddings.weight"], ids), g.op("Slice", places, [0], g.op("Shape", ids))
+    )
     x = g.norm(x, w, "embeddings.LayerNorm", epsilon)
     for index in range(config["num_hidden_layers"]):
         layer = f"encoder.layer.{index}"

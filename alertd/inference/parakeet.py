@@ -32,7 +32,13 @@ def _encoder(g: Graph, w: Weights, layers: int, heads: int) -> None:
 
 
 def _subsample(g: Graph, w: Weights, x: str) -> str:
-    for index, strided, relu in ((0, True, True), (2, True, False), (3, False, True), (5, True, False), (6, False, True)):
+    for index, strided, relu in (
+        (0, True, True),
+        (2, True, False),
+        (3, False, True),
+        (5, True, False),
+        (6, False, True),
+    ):
         kernel, bias = (w[f"encoder.subsampling.layers.{index}.{part}"] for part in ("weight", "bias"))
         shape = {"strides": (2, 2), "pads": (1, 1, 1, 1), "group": len(kernel) if index else 1} if strided else {}
         x = g.op("Conv", x, kernel, bias, **shape)
@@ -111,5 +117,7 @@ def _joint(g: Graph, w: Weights) -> None:
     """From the sum of encoder and predictor outputs to log probabilities of tokens and of durations."""
     hidden = g.op("Relu", g.input("sums", FLOAT, ["rows", WIDTH]))
     bias = w["joint.head.bias"]
-    tokens, durations = g.many("Split", 2, g.linear(hidden, w["joint.head.weight"], bias), [TOKENS, len(bias) - TOKENS], axis=1)
+    tokens, durations = g.many(
+        "Split", 2, g.linear(hidden, w["joint.head.weight"], bias), [TOKENS, len(bias) - TOKENS], axis=1
+    )
     g.save(g.op("LogSoftmax", tokens, axis=1), g.op("LogSoftmax", durations, axis=1))

@@ -46,7 +46,9 @@ class Logistic:
             raise UsageError(f"{path}: not a file of weights: {error}") from error
 
     @staticmethod
-    def fit(rows: Sequence[tuple[Mapping[str, float], bool]], freedom: float = 1.0, prior: "Logistic | None" = None) -> "Logistic":
+    def fit(
+        rows: Sequence[tuple[Mapping[str, float], bool]], freedom: float = 1.0, prior: "Logistic | None" = None
+    ) -> "Logistic":
         """Logistic regression whose weights are drawn towards the prior's, less so with more `freedom`."""
         from scipy.optimize import minimize
         from scipy.special import expit
@@ -54,12 +56,17 @@ class Logistic:
         prior = prior or Logistic({}, 0.0)
         names = sorted({*prior.weights, *(name for cues, _ in rows for name in cues)})
         cues = np.array([[*(own.get(name, 0.0) for name in names), 1.0] for own, _ in rows])
-        labels, start = np.array([label for _, label in rows], float), np.array([*(prior.weights.get(n, 0.0) for n in names), prior.bias])
+        labels, start = (
+            np.array([label for _, label in rows], float),
+            np.array([*(prior.weights.get(n, 0.0) for n in names), prior.bias]),
+        )
         stiffness = np.array([1 / freedom] * len(names) + [0.01])
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             odds, pull = cues @ weights, stiffness * (weights - start)
-            return (np.logaddexp(0, odds) - labels * odds).sum() + pull @ (weights - start) / 2, cues.T @ (expit(odds) - labels) + pull
+            return (np.logaddexp(0, odds) - labels * odds).sum() + pull @ (weights - start) / 2, cues.T @ (
+                expit(odds) - labels
+            ) + pull
 
         *weights, bias = minimize(loss, start, jac=True, method="L-BFGS-B").x.round(3).tolist()
         return Logistic(dict(zip(names, weights, strict=True)), bias)

@@ -39,9 +39,16 @@ class FileSource:
 
     def __init__(self, path: Path, wanted: Preference, *, trusted: bool = True) -> None:
         self._media = None if path.suffix.lower() in SUBTITLES else MediaFile(path, wanted, trusted=trusted)
-        self._cues = captions.of_track(path, self._media.options, self._media.tracks) if self._media else subtitles.parse(read_text(path))
+        self._cues = (
+            captions.of_track(path, self._media.options, self._media.tracks)
+            if self._media
+            else subtitles.parse(read_text(path))
+        )
         if not (self._media and (self._media.tracks.audio or self._media.tracks.video)):
-            self._media, self._cues = None, self._cues if any(cue.picture for cue in self._cues) else list(unrolled(self._cues))
+            self._media, self._cues = (
+                None,
+                self._cues if any(cue.picture for cue in self._cues) else list(unrolled(self._cues)),
+            )
             if not self._cues:
                 raise InputError("holds no sound, pictures or subtitles")
 
@@ -73,7 +80,9 @@ class FileSource:
             pictures = reel.take(block.start, block.end)
             yield replace(block, pictures=pictures, cues=cues.take(block.start, block.end if block.tail else inf))
             offset = block.stop
-        while (pictures := reel.take(start := to_seconds(offset), start + _SOUNDLESS)) and (not offset or reel.reached > start + 0.5):
+        while (pictures := reel.take(start := to_seconds(offset), start + _SOUNDLESS)) and (
+            not offset or reel.reached > start + 0.5
+        ):
             end = min(start + _SOUNDLESS, reel.reached + 0.04)
             own = cues.take(start, end if reel.reached > end + 0.5 else inf)
             yield Block(offset, offset := to_samples(end), pictures=pictures, cues=own)

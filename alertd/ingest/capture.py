@@ -87,7 +87,9 @@ class _Connection:
         with db.write():
             recordings.note_captured(db, number, self.size // SAMPLE_BYTES, capturing=True)
             if self._monitoring is not False and not sounding:
-                coverage.begin_gap(db, channel, recordings.air_time(db, number, self._last_loud) or 0, "the stream is silent")
+                coverage.begin_gap(
+                    db, channel, recordings.air_time(db, number, self._last_loud) or 0, "the stream is silent"
+                )
                 self._monitoring = False
             elif self._last_loud and sounding and not self._monitoring:
                 resumed = 0 if self.position < SILENCE else self._last_loud - _BOOKKEEPING
@@ -140,7 +142,9 @@ class Capture(Thread):
             return
         name = time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime(self._clock())) + secrets.token_hex(3)
         path = f"{media_folder(channel.name)}/{name}"
-        recording = Recording(path, "live", channel.name, channel.name, path, channel.language, self._clock(), monitored=True)
+        recording = Recording(
+            path, "live", channel.name, channel.name, path, channel.language, self._clock(), monitored=True
+        )
         self._unclosed = recording = recordings.add(db, recording, self._clock(), capturing=True)
         (db.state / path).mkdir(parents=True)
         connection = _Connection(db, recording, self._clock, has_sound=bool(tracks.audio))

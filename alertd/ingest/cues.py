@@ -33,4 +33,8 @@ class CueFeed:
         held, time = (self._track, attrgetter("start")) if self._track else (self._embedded, attrgetter("end"))
         del held[: max(0, bisect_left(held, start - LEAD_IN, key=time) - 1)]
         due = held[: bisect_left(held, end, key=time)]
-        return tuple(cue for cue in (due if any(cue.picture for cue in due) else unrolled(due)) if time(cue) >= start or not start)
+        return tuple(
+            cue
+            for cue in (due if any(cue.picture for cue in due) else unrolled(due))
+            if time(cue) >= start or not start
+        )

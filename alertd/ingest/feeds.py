@@ -59,10 +59,21 @@ def _item(entry: Any, home: str) -> Item:
     title = _plain(entry.get("title_detail"))
     body = max(map(_plain, [entry.get("summary_detail"), *entry.get("content", ())]), key=len)
     text = f"{title}{'' if not title or ends_sentence(title) else '.'} {body}".strip()[:LARGEST_TEXT]
-    media = [e["href"] for e in entry.get("enclosures", ()) if e.get("href") and e.get("type", "audio").startswith(("audio", "video"))]
+    media = [
+        e["href"]
+        for e in entry.get("enclosures", ())
+        if e.get("href") and e.get("type", "audio").startswith(("audio", "video"))
+    ]
     link, date = str(entry.get("link", "")), entry.get("published_parsed") or entry.get("updated_parsed")
     key = sha256(str(entry.get("id") or (link and link + title) or text).encode(errors="replace")).hexdigest()[:32]
-    return Item(key, link or title, title, text, timegm(date) if date and date[0] > 1970 else None, urljoin(home, media[0]) if media else None)
+    return Item(
+        key,
+        link or title,
+        title,
+        text,
+        timegm(date) if date and date[0] > 1970 else None,
+        urljoin(home, media[0]) if media else None,
+    )
 
 
 def poll(fetcher: Fetcher, validators: Mapping[str, str]) -> tuple[list[Item], dict[str, str]]:
@@ -71,7 +82,9 @@ def poll(fetcher: Fetcher, validators: Mapping[str, str]) -> tuple[list[Item], d
         if response.status_code == 304:
             return [], dict(validators)
         # As a stream: feedparser would open a string as an address or a file.
-        feed = feedparser.parse(io.BytesIO(b"".join(body)), response_headers={"content-type": response.headers.get("content-type", "")})
+        feed = feedparser.parse(
+            io.BytesIO(b"".join(body)), response_headers={"content-type": response.headers.get("content-type", "")}
+        )
     if not feed.get("version") and not feed.entries:
         raise InputError("not an RSS or Atom feed")
     asked = {"If-None-Match": response.headers.get("etag"), "If-Modified-Since": response.headers.get("last-modified")}

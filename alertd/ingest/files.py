@@ -14,15 +14,59 @@ from alertd.records.errors import InputError, UsageError
 
 SUBTITLES, TEXTS = (".vtt", ".srt"), (".txt", ".jsonl")
 MEDIA = frozenset(
-    [".3gp", ".aac", ".ac3", ".aif", ".aiff", ".amr", ".asf", ".avi", ".caf", ".eac3", ".flac", ".flv", ".m2ts", ".m4a", ".m4b", ".m4v", ".mka", ".mkv", ".mov", ".mp2", ".mp3", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".oga", ".ogg", ".ogv", ".opus", ".ts", ".vob", ".wav", ".webm", ".wma", ".wmv", ".wtv"]
+    [
+        ".3gp",
+        ".aac",
+        ".ac3",
+        ".aif",
+        ".aiff",
+        ".amr",
+        ".asf",
+        ".avi",
+        ".caf",
+        ".eac3",
+        ".flac",
+        ".flv",
+        ".m2ts",
+        ".m4a",
+        ".m4b",
+        ".m4v",
+        ".mka",
+        ".mkv",
+        ".mov",
+        ".mp2",
+        ".mp3",
+        ".mp4",
+        ".mpeg",
+        ".mpg",
+        ".mts",
+        ".mxf",
+        ".oga",
+        ".ogg",
+        ".ogv",
+        ".opus",
+        ".ts",
+        ".vob",
+        ".wav",
+        ".webm",
+        ".wma",
+        ".wmv",
+        ".wtv",
+    ]
 )
 
 
 def readable(folder: Path) -> list[Path]:
     """Media, subtitles and texts at any depth. A text or subtitle file named after a recording is its companion."""
-    visible = [p for p in folder.rglob("*") if p.is_file() and not any(n[0] in ".~" for n in p.relative_to(folder).parts)]
+    visible = [
+        p for p in folder.rglob("*") if p.is_file() and not any(n[0] in ".~" for n in p.relative_to(folder).parts)
+    ]
     timed = {path.with_suffix("") for path in visible if path.suffix.lower() in MEDIA}
-    texts = [path for path in visible if path.suffix.lower() in (*SUBTITLES, *TEXTS) and not path.name.endswith(".labels.txt")]
+    texts = [
+        path
+        for path in visible
+        if path.suffix.lower() in (*SUBTITLES, *TEXTS) and not path.name.endswith(".labels.txt")
+    ]
     alone = [path for path in texts if not {path.with_suffix(""), path.with_suffix("").with_suffix("")} & timed]
     return sorted([*alone, *(path for path in visible if path.suffix.lower() in MEDIA)])
 
@@ -57,7 +101,11 @@ class Placement:
     language: str | None = None
 
     def over(self, other: "Placement") -> "Placement":
-        return Placement(self.channel or other.channel, other.aired if self.aired is None else self.aired, self.language or other.language)
+        return Placement(
+            self.channel or other.channel,
+            other.aired if self.aired is None else self.aired,
+            self.language or other.language,
+        )
 
 
 def read_manifest(path: Path, zone: tzinfo) -> dict[Path, Placement]:
@@ -67,7 +115,9 @@ def read_manifest(path: Path, zone: tzinfo) -> dict[Path, Placement]:
         for line, row in csv_rows(path, ("file", "path")):
             try:
                 if unknown := [name for name in row if name in ("date", "time", "lang", "station") and row[name]]:
-                    raise ValueError(f"the column {unknown[0]} is not read; the columns are file, channel, aired and language")
+                    raise ValueError(
+                        f"the column {unknown[0]} is not read; the columns are file, channel, aired and language"
+                    )
                 file = (path.parent / (row.get("file") or row.get("path") or "")).resolve()
                 if file in found or file.is_dir():
                     raise ValueError("each row must name a file of its own")

@@ -59,7 +59,9 @@ class _Companions:
         for piece in pieces:
             if tracks and piece.end > block.start:
                 cues.add(captions.of_track(piece.path, file_options(), tracks, piece.start))
-        pictures = Reel(list(cues.tap(_packets(pieces)))).take(block.start, block.end) if tracks and tracks.video else None
+        pictures = (
+            Reel(list(cues.tap(_packets(pieces)))).take(block.start, block.end) if tracks and tracks.video else None
+        )
         return replace(block, pictures=pictures, cues=cues.take(block.start, block.end))
 
 

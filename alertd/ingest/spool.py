@@ -31,7 +31,9 @@ class Spool:
 
     def reaches(self, place: int) -> bool:
         number, within = divmod(place - 1, _CHUNK)
-        return self._path(number + 1).exists() or (self._path(number).exists() and self._path(number).stat().st_size > within)
+        return self._path(number + 1).exists() or (
+            self._path(number).exists() and self._path(number).stat().st_size > within
+        )
 
     def read(self, place: int, size: int) -> bytes:
         """Less at the end. What a power cut has taken from the middle reads as silence."""

@@ -38,7 +38,9 @@ def csv_rows(path: Path, wanted: Collection[str]) -> Iterator[tuple[int, dict[st
             if header := next((row for row in headers if set(row) & set(wanted)), None):
                 for row in reader:
                     if any(map(str.strip, row[len(header) :])):
-                        raise InputError(f"{path}:{reader.line_num}: more cells than the header; put text with {delimiter} in quotes")
+                        raise InputError(
+                            f"{path}:{reader.line_num}: more cells than the header; put text with {delimiter} in quotes"
+                        )
                     if any(map(str.strip, row)):
                         yield reader.line_num, dict(zip(header, map(str.strip, row), strict=False))
                 return

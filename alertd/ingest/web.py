@@ -47,7 +47,9 @@ class Fetcher:
         return client.build_request("GET", pinned, headers=named, extensions={"sni_hostname": url.raw_host.decode()})
 
     @contextmanager
-    def get(self, address: str, limit: int, headers: Mapping[str, str]) -> Iterator[tuple[httpx.Response, Iterator[bytes]]]:
+    def get(
+        self, address: str, limit: int, headers: Mapping[str, str]
+    ) -> Iterator[tuple[httpx.Response, Iterator[bytes]]]:
         """The response, and its body up to `limit` bytes."""
         try:
             url, trust = httpx.URL(address), ssl.create_default_context(cafile=trusted_certificates(self.ca_file))

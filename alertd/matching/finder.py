@@ -66,7 +66,9 @@ def _strongest(hits: Iterable[tuple[int, Hit]]) -> list[Hit]:
 class Finder:
     def __init__(self, terms: Collection[str]) -> None:
         self._terms = frozenset(terms)
-        self._long_terms = {term: own for term in terms if len(own := letters(term)) >= 5 and not any(map(str.isdigit, term))}
+        self._long_terms = {
+            term: own for term in terms if len(own := letters(term)) >= 5 and not any(map(str.isdigit, term))
+        }
         self._index = cache(self._build_index)
 
     def _build_index(self, language: str) -> dict[str, set[str]]:
@@ -90,16 +92,22 @@ class Finder:
             if len(spelled := letters(word.text)) >= _GLUED and commonness(word.text, language) == RARE:
                 for term, own in self._long_terms.items():
                     before, found, after = spelled.partition(own)
-                    if found and (" " in term or all(not rest or _are_words(rest, language) for rest in (before, after))):
+                    if found and (
+                        " " in term or all(not rest or _are_words(rest, language) for rest in (before, after))
+                    ):
                         yield Hit(term, bare(word.text), word.start, 0.8, "screen", index, index + 1, line)
 
     def find(self, content: Content) -> Findings:
         """On the same words, the best path counts before an acoustic check, and that before a rival in the lattice."""
         ranked: defaultdict[str, list[tuple[int, Hit]]] = defaultdict(list)
         for line, via, words in lines(content):
-            for term, (first, stop, posterior, on_best_path) in self._occurrences(words, content.language) if words else ():
+            for term, (first, stop, posterior, on_best_path) in (
+                self._occurrences(words, content.language) if words else ()
+            ):
                 confidence = _confidence(term, posterior, content.language)
-                hit = Hit(term, bare(text_of(words[first:stop])), words[first].start, confidence, via, first, stop, line)
+                hit = Hit(
+                    term, bare(text_of(words[first:stop])), words[first].start, confidence, via, first, stop, line
+                )
                 ranked[term].append((2 * on_best_path, hit))
             for hit in self._glued(words, line, content.language) if via == "screen" else ():
                 ranked[hit.term].append((0, hit))
@@ -107,7 +115,9 @@ class Finder:
             if check.spelling in self._terms and content.words:
                 first = min(bisect_left(content.words, check.start, key=lambda w: w.start), len(content.words) - 1)
                 stop = min(first + len(check.heard.split()), len(content.words))
-                ranked[check.spelling].append((1, Hit(check.spelling, check.heard, check.start, check.confidence, "speech", first, stop)))
+                ranked[check.spelling].append(
+                    (1, Hit(check.spelling, check.heard, check.start, check.confidence, "speech", first, stop))
+                )
         return {term: hits for term, entries in ranked.items() if (hits := _strongest(entries))}
 
 

@@ -62,7 +62,13 @@ class _Trial:
         if interest.mentions:
             found = [hit for term in interest.mentions for hit in self.hits_of(term)]
             hits += [hit for hit in found if not any(self._same_sentence(hit, other) for other in excluded)]
-            why = f"mentions {_listed(hits)}" if hits else f"excluded by {_listed(excluded)}" if found else "not mentioned"
+            why = (
+                f"mentions {_listed(hits)}"
+                if hits
+                else f"excluded by {_listed(excluded)}"
+                if found
+                else "not mentioned"
+            )
             conditions.append((bool(hits), max((hit.confidence for hit in hits), default=0.0), why))
         elif excluded:
             conditions.append((False, 0.0, f"excluded by {_listed(excluded)}"))

@@ -74,7 +74,9 @@ class Network:
             share *= 1 - word.confidence * bool(pieces(word.text, self.language)) - sum(p for _, p in word.rivals)
             node += 1
 
-    def _paths(self, path: tuple[Edge, ...], probability: float, rest: Sequence[Part]) -> Iterator[tuple[tuple[Edge, ...], float]]:
+    def _paths(
+        self, path: tuple[Edge, ...], probability: float, rest: Sequence[Part]
+    ) -> Iterator[tuple[tuple[Edge, ...], float]]:
         if not rest:
             yield path, probability
             return
@@ -93,4 +95,6 @@ class Network:
                         for path, probability in self._paths((edge,), edge.probability, rest):
                             rivals = frozenset((step.first, step.reading) for step in path if step.reading)
                             found[edge.first, path[-1].stop][rivals] = probability
-        return [Occurrence(*span, min(1.0, sum(ways.values())), frozenset() in ways) for span, ways in sorted(found.items())]
+        return [
+            Occurrence(*span, min(1.0, sum(ways.values())), frozenset() in ways) for span, ways in sorted(found.items())
+        ]

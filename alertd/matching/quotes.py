@@ -35,7 +35,11 @@ def _quote(words: Sequence[Word], start: int, end: int, marked: set[int], at: fl
 def quotes(content: Content, hits: Sequence[Hit], focus: int = 0) -> tuple[Quote, ...]:
     """A quote for each of the first few sentences with a hit; without hits, the sentence at `focus`."""
     if not hits and content.words:
-        return (_quote(content.words, *_extent(content.words, focus, focus + 1), set(), content.words[focus].start, content.via),)
+        return (
+            _quote(
+                content.words, *_extent(content.words, focus, focus + 1), set(), content.words[focus].start, content.via
+            ),
+        )
     found: list[Quote] = []
     shown: set[tuple[int, int]] = set()
     for hit in hits:

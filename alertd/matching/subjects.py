@@ -38,7 +38,13 @@ def _marked(marks: Sequence[tuple[Content, bool]], relevant: bool) -> Vector:
 
 
 class TopicJudge:
-    def __init__(self, interests: Mapping[Key, Interest], models: Sequence[Classifier], subjects: Mapping[Key, Subject], marks: Marks) -> None:
+    def __init__(
+        self,
+        interests: Mapping[Key, Interest],
+        models: Sequence[Classifier],
+        subjects: Mapping[Key, Subject],
+        marks: Marks,
+    ) -> None:
         """An interest whose subject is not among `subjects` matches nothing."""
         self._models, self._keys = models, list(subjects)
         self._topical = {key: interest for key, interest in interests.items() if interest.topics}
@@ -70,13 +76,19 @@ class TopicJudge:
         if not content.passages:
             asking = [*self._topical, *self._keys, *self._untrained]
             return {}, verdicts | {key: [Verdict(0.0, "no words to judge its subject by")] for key in asking}
-        scored = [TopicScores(model, content, {*self._methods, *(TRAINERS if explain else ())}) for model in self._models]
+        scored = [
+            TopicScores(model, content, {*self._methods, *(TRAINERS if explain else ())}) for model in self._models
+        ]
         owner = {topic: scores for model, scores in zip(self._models, scored, strict=True) for topic in model.topics}
         ask = cache(lambda topic, method: owner[topic].verdict(topic, method))
         for key, interest in self._topical.items():
             answers = (ask(topic, interest.method) for topic in interest.topics if topic in owner)
-            verdicts.setdefault(key, []).append(max(answers, key=lambda verdict: verdict.score, default=Verdict(0.0, "unknown topic")))
-        for key, verdict in zip(self._keys, self._board.verdicts(content, explain=explain) if self._board else (), strict=True):
+            verdicts.setdefault(key, []).append(
+                max(answers, key=lambda verdict: verdict.score, default=Verdict(0.0, "unknown topic"))
+            )
+        for key, verdict in zip(
+            self._keys, self._board.verdicts(content, explain=explain) if self._board else (), strict=True
+        ):
             verdicts.setdefault(key, []).append(verdict)
         for key in self._untrained:
             verdicts.setdefault(key, []).append(Verdict(0.0, "its model is not trained"))

@@ -85,7 +85,10 @@ class Cea608:
         """Packets as they are stored, then None. Each screen is given when it ends."""
         if packet:
             self._latest, found = max(self._latest, packet.time), _A53.finditer(packet.data, 0, 8192)
-            parts = (packet.data[at.end() : at.end() + 128].replace(b"\0\0\3", b"\0\0")[: 3 * (at[1][0] & 31)] for at in found)
+            parts = (
+                packet.data[at.end() : at.end() + 128].replace(b"\0\0\3", b"\0\0")[: 3 * (at[1][0] & 31)]
+                for at in found
+            )
             heapq.heappush(self._waiting, (packet.time, b"".join(parts)))
         else:
             heapq.heappush(self._waiting, (self._latest + 0.04, _ERASE))

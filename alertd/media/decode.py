@@ -39,16 +39,21 @@ class MediaFile:
         command = samples(source[str(self.tracks.audio.index)]).global_args("-max_error_rate", "1")
         size = 0
         damaged: list[int] = []
-        with Process(command, level="warning", listener=lambda line: damaged.append(size) if _LOSS.search(line) else None) as process:
+        with Process(
+            command, level="warning", listener=lambda line: damaged.append(size) if _LOSS.search(line) else None
+        ) as process:
             while chunk := process.output.read(_CHUNK):
                 size += len(chunk)
                 yield chunk
-            if process.wait():
-                raise InputError(f"cannot be decoded past {clock(to_seconds(size // SAMPLE_BYTES))}: {process.complaint}")
+            status = process.wait()
+        if status < 0 or (status and not size):  # killed, which may not happen again; or nothing could be read
+            raise InputError(f"cannot be decoded: {process.complaint}")
         if not size and not self.tracks.video:
             raise InputError("holds no sound")
         length, stated = to_seconds(size // SAMPLE_BYTES), self.tracks.duration or 0
-        if places := [time for place in damaged if 0 < (time := to_seconds(place // SAMPLE_BYTES)) < length - _EDGE]:
+        if status:
+            self.damage = f"cannot be decoded past {clock(length)}: {process.complaint}"
+        elif places := [time for place in damaged if 0 < (time := to_seconds(place // SAMPLE_BYTES)) < length - _EDGE]:
             self.damage = f"has damaged data soon after {clock(places[0])}, so some of its sound is lost"
         elif self.tracks.exact and not self.tracks.video and self.tracks.format in _STATED and length < stated - 1:
             self.damage = f"is damaged or cut short: {stated - length:.0f} s of its {clock(stated)} are missing"

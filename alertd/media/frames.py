@@ -17,7 +17,10 @@ _CLOSEST = 1 / 32  # seconds between two frames; faster video is thinned
 
 def _planes(frame: av.VideoFrame) -> list[Plane]:
     frame = frame if frame.format.name in _PLANAR else frame.reformat(format="yuv420p")
-    return [np.frombuffer(cast(bytes, p), np.uint8, p.height * p.line_size).reshape(p.height, -1)[:, : p.width] for p in frame.planes]
+    return [
+        np.frombuffer(cast(bytes, p), np.uint8, p.height * p.line_size).reshape(p.height, -1)[:, : p.width]
+        for p in frame.planes
+    ]
 
 
 def _decoded(pictures: Pictures) -> Iterator[av.VideoFrame]:

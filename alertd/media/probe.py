@@ -96,7 +96,12 @@ def _programme(found: list[Programme], wanted: Preference, *, ladder: bool) -> P
     def rank(programme: Programme) -> tuple[object, ...]:
         spoken = any(track.speaks(wanted.language) for track in programme.of("Audio"))
         rung = (_cheapest_readable(programme.height) if wanted.video else programme.height, programme.bitrate)
-        return not programme.of("Audio"), not (programme.of("Audio") or programme.height), not spoken, rung if ladder else ()
+        return (
+            not programme.of("Audio"),
+            not (programme.of("Audio") or programme.height),
+            not spoken,
+            rung if ladder else (),
+        )
 
     return min(found, key=rank)
 
@@ -108,7 +113,10 @@ def _audio(tracks: list[Track], wanted: Preference) -> Track | None:
         return tracks[wanted.audio_track - 1]
 
     def rank(track: Track) -> tuple[bool, ...]:
-        aside = bool(re.search(r"\((visual impaired|descriptions|comment)\)", track.details)) or track.language in ("qad", "nar")
+        aside = bool(re.search(r"\((visual impaired|descriptions|comment)\)", track.details)) or track.language in (
+            "qad",
+            "nar",
+        )
         return aside, not track.speaks(wanted.language), "(default)" not in track.details
 
     return min(tracks, key=rank, default=None)
@@ -160,7 +168,9 @@ def probe(
 ) -> Tracks:
     lines: list[str] = []
     arguments = [part for name, value in options.items() for part in (f"-{name}", str(value))]
-    with Process([*arguments, "-i", address], level="info", listener=lines.append, lasting=True, environment=environment) as process:
+    with Process(
+        [*arguments, "-i", address], level="info", listener=lines.append, lasting=True, environment=environment
+    ) as process:
         status = process.wait(timeout)
     if not any(line.startswith("Input #0") for line in lines):
         reason = "no answer" if status < 0 else process.complaint.removeprefix("Error opening input files: ")

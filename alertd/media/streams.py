@@ -17,7 +17,9 @@ from alertd.records.errors import InputError
 from alertd.records.units import RATE
 
 PIECES, CUES = "%07d.ts", "cues.srt"
-_COPIED = frozenset(["aac", "aac_latm", "ac3", "eac3", "mp2", "mp3", "h264", "hevc", "mpeg2video"])  # the rest are coded again
+_COPIED = frozenset(
+    ["aac", "aac_latm", "ac3", "eac3", "mp2", "mp3", "h264", "hevc", "mpeg2video"]
+)  # the rest are coded again
 _LARGEST_POINTER = 65_536
 
 
@@ -63,18 +65,26 @@ def resolve(url: str, ca_file: Path | None) -> tuple[str, bool]:
         return url, False
     except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
         verified = "CERTIFICATE_VERIFY_FAILED" not in str(error)
-        raise InputError(redact(str(error) or "no answer") if verified else "its certificate cannot be verified") from error
+        raise InputError(
+            redact(str(error) or "no answer") if verified else "its certificate cannot be verified"
+        ) from error
     raise InputError("its playlists point to each other")
 
 
 def recorder(url: str, input_options: dict[str, object], tracks: Tracks) -> Any:
     """To be run in the recording's folder."""
     pace = {"readrate": 1, "readrate_initial_burst": 20} if tracks.duration else {}  # a file, not a live stream
-    source = ffmpeg.input(url, dts_error_threshold=60, threads=1, **input_options, **pace, **captions.decoder_options(tracks))
+    source = ffmpeg.input(
+        url, dts_error_threshold=60, threads=1, **input_options, **pace, **captions.decoder_options(tracks)
+    )
     kept = [track for track in (tracks.video, tracks.audio) if track]
     codecs: dict[str, object] = {}
     if tracks.video:
-        codecs |= {"vcodec": "copy"} if tracks.video.codec in _COPIED else {"vcodec": "libx264", "preset": "ultrafast", "g": 50}
+        codecs |= (
+            {"vcodec": "copy"}
+            if tracks.video.codec in _COPIED
+            else {"vcodec": "libx264", "preset": "ultrafast", "g": 50}
+        )
     if tracks.audio:
         codecs["acodec"] = "copy" if tracks.audio.codec in _COPIED else "aac"
     if tracks.subtitles and tracks.subtitles.codec == "dvb_subtitle":
@@ -87,6 +97,10 @@ def recorder(url: str, input_options: dict[str, object], tracks: Tracks) -> Any:
     # Without sound, silence keeps the clock: ffmpeg draws it at the pace of the pictures.
     sound = source[str(tracks.audio.index)] if tracks.audio else ffmpeg.input(f"anullsrc=r={RATE}:cl=mono", f="lavfi")
     # That silence would wait for the next cue of a text track, so a stream without sound goes without those.
-    textual = tracks.subtitles if tracks.audio and tracks.subtitles and tracks.subtitles.codec not in BITMAP_SUBTITLES else None
+    textual = (
+        tracks.subtitles
+        if tracks.audio and tracks.subtitles and tracks.subtitles.codec not in BITMAP_SUBTITLES
+        else None
+    )
     text = [captions.as_text(source, textual, CUES)] if textual else []
     return ffmpeg.merge_outputs(copy, samples(sound), *text).global_args("-max_error_rate", "1")

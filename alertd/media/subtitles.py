@@ -25,7 +25,12 @@ def _lines(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
     start = 0
     for stop, word in enumerate(words, 1):
         last = stop == len(words)
-        if last or ends_sentence(word.text) or words[stop].start - word.end > 1.5 or len(text_of(words[start : stop + 1])) > _LINE:
+        if (
+            last
+            or ends_sentence(word.text)
+            or words[stop].start - word.end > 1.5
+            or len(text_of(words[start : stop + 1])) > _LINE
+        ):
             yield words[start:stop]
             start = stop
 

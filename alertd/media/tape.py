@@ -99,7 +99,10 @@ class Tape:
     def still(self, time: float, height: int = 360) -> bytes:
         """A JPEG picture."""
         video, folder = self._pictures(time, time + 1)
-        return run(_scaled(video, height).output("pipe:1", f="mjpeg", vframes=1, pix_fmt="yuvj420p", **{"q:v": 5}), folder=folder)
+        return run(
+            _scaled(video, height).output("pipe:1", f="mjpeg", vframes=1, pix_fmt="yuvj420p", **{"q:v": 5}),
+            folder=folder,
+        )
 
     def clip(self, start: float, end: float, subtitles: str = "", quality: Quality = FULL) -> tuple[bytes, str]:
         """MP4 or M4A that a browser plays, and that suffix. `subtitles` is SubRip text."""

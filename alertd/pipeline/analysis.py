@@ -83,7 +83,9 @@ def _ocr() -> Ocr:
 
 def _captions(block: Block) -> tuple[Word, ...]:
     if any(cue.picture for cue in block.cues):
-        return timed_words(list(unrolled(video.read_subtitle(_ocr(), cue) if cue.picture else cue for cue in block.cues)))
+        return timed_words(
+            list(unrolled(video.read_subtitle(_ocr(), cue) if cue.picture else cue for cue in block.cues))
+        )
     return timed_words(block.cues)
 
 

@@ -31,7 +31,17 @@ def placed(db: Database, recording: Recording, segment: Segment) -> Story:
     identity = repr((recording.key, segment.start, segment.title if segment.kind == "ticker" else ""))
     name = blake2s(identity.encode(), digest_size=8).hexdigest()
     aired = recordings.air_time(db, recording.id, segment.start)
-    return Story(name, recording, segment.start, segment.end, segment.content, segment.kind, segment.title, segment.extract, aired)
+    return Story(
+        name,
+        recording,
+        segment.start,
+        segment.end,
+        segment.content,
+        segment.kind,
+        segment.title,
+        segment.extract,
+        aired,
+    )
 
 
 @dataclass
@@ -46,7 +56,9 @@ class Desk:
     def judge(self, story: Story) -> Outcome:
         """Needs no database, so no transaction is open meanwhile."""
         topics, verdicts = self.topics.judge(story.content, explain=self.explain)
-        ranked = sorted(((name, round(verdict.score, 3)) for name, verdict in topics.items()), key=lambda topic: -topic[1])
+        ranked = sorted(
+            ((name, round(verdict.score, 3)) for name, verdict in topics.items()), key=lambda topic: -topic[1]
+        )
         story = replace(story, topics=tuple(topic for topic in ranked if topic[1] >= 0.5))
         return Outcome(story, self.matcher.match(story, verdicts, explain=self.explain), topics)
 
@@ -59,7 +71,9 @@ class Desk:
             if earlier.kind == "advert" != story.kind:
                 story = replace(story, kind="advert")
                 matches = [self._as_advert(match) for match in matches]
-        prints.add(db, stories.add(db, story, now), repeats.wording_hashes(segment) | repeats.sound_hashes(segment))
+        prints.add(
+            db, stories.add(db, story, now), repeats.wording_hashes(segment.content) | repeats.sound_hashes(segment)
+        )
         return self.raise_alerts(db, Outcome(story, matches, outcome.topics))
 
     def _terms_matched(self, matches: Sequence[Match]) -> set[str]:
@@ -82,12 +96,16 @@ class Desk:
             if sent:
                 match = replace(match, held_back=None)
             elif story.repeat_of and not match.held_back:
-                told = alerts.was_told(db, *key, story.repeat_of, story.id, story.aired or now, sent=self.mode != "preview")
+                told = alerts.was_told(
+                    db, *key, story.repeat_of, story.id, story.aired or now, sent=self.mode != "preview"
+                )
                 match = replace(match, held_back="repeat" if told else None)
             raised.append(alerts.save(db, replace(alert_for(story, match), id=sent.id if sent else 0), now))
             self._owe(db, raised[-1])
         for alert in early.values():  # its words fell on both sides of a boundary, or the interest has changed
-            alerts.save(db, replace(alert, story=story.id, title=story.title, extract=story.extract, end=story.end), now)
+            alerts.save(
+                db, replace(alert, story=story.id, title=story.title, extract=story.extract, end=story.end), now
+            )
         return Outcome(story, outcome.matches, outcome.topics, raised)
 
     def _owe(self, db: Database, alert: Alert) -> None:
@@ -101,8 +119,16 @@ class Desk:
     def spot(self, story: Story) -> list[Match]:
         """The `instant` interests that an unfinished story matches."""
         matcher = self.matcher
-        found = (match for match in matcher.match(story, self.topics.vetoes(story.content), among=matcher.prompt) if not match.held_back)
-        return [m for m in found if policy.wants_instant(matcher.profiles[m.profile], matcher.interests[m.profile, m.interest])]
+        found = (
+            match
+            for match in matcher.match(story, self.topics.vetoes(story.content), among=matcher.prompt)
+            if not match.held_back
+        )
+        return [
+            m
+            for m in found
+            if policy.wants_instant(matcher.profiles[m.profile], matcher.interests[m.profile, m.interest])
+        ]
 
     def raise_early(self, db: Database, story: Story, matches: Sequence[Match], title: Callable[[float], str]) -> None:
         """Further hits of an interest send nothing while its first awaits the story's end."""

@@ -26,7 +26,9 @@ class Dispatch:
 
     def _preview(self, recipient: str, alerts: list[Alert]) -> Path:
         with Database(self._db.state) as db:
-            return previews.save(Composer(db, self._settings, self._desk.matcher.profiles), recipient, alerts, self._desk.clock())
+            return previews.save(
+                Composer(db, self._settings, self._desk.matcher.profiles), recipient, alerts, self._desk.clock()
+            )
 
     def take(self, outcome: Outcome) -> None:
         matcher, due = self._desk.matcher, []
@@ -46,8 +48,12 @@ class Dispatch:
         paths = [job.result() for job in self._previews]
         if not paths:
             return "No mail is due.", []
-        listed = [f"  {path}" for path in paths[:_LISTED]] + [f"  and more in {self._db.state / previews.FOLDER}"] * (len(paths) > _LISTED)
-        return "\n".join([f"Saved {counted(len(paths), 'mail')}, each with an .html preview; --send sends them:", *listed]), []
+        listed = [f"  {path}" for path in paths[:_LISTED]] + [f"  and more in {self._db.state / previews.FOLDER}"] * (
+            len(paths) > _LISTED
+        )
+        return "\n".join(
+            [f"Saved {counted(len(paths), 'mail')}, each with an .html preview; --send sends them:", *listed]
+        ), []
 
     def _send(self) -> tuple[str, list[str]]:
         db, settings, clock = self._db, self._settings, self._desk.clock
@@ -66,5 +72,7 @@ class Dispatch:
         if held:
             summary += f" Quiet hours hold {counted(held, 'alert')}, for the daemon or the next --send."
         if tally["waiting"]:
-            problems.append(f"{counted(tally['waiting'], 'mail')} still in the outbox; the daemon or the next --send tries again.")
+            problems.append(
+                f"{counted(tally['waiting'], 'mail')} still in the outbox; the daemon or the next --send tries again."
+            )
         return summary, problems

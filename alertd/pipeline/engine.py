@@ -48,7 +48,9 @@ class Engine:
         ensure(SPEECH, self.models)
         return self._executor.submit(analysis.hear, block, Brief(self.models, language))
 
-    def analyse(self, block: Block, language: str | None, names: tuple[str, ...], captions: Captions = "beside") -> Future[Evidence]:
+    def analyse(
+        self, block: Block, language: str | None, names: tuple[str, ...], captions: Captions = "beside"
+    ) -> Future[Evidence]:
         for model in (SPEECH, MEANING) if block.pcm else (MEANING,):
             ensure(model, self.models)
         return self._executor.submit(analysis.analyse, block, Brief(self.models, language, names, captions))
@@ -62,7 +64,9 @@ class Engine:
         jobs = (self.read(texts[first : first + TEXTS_PER_JOB]) for first in range(0, len(texts), TEXTS_PER_JOB))
         return (content for job in ahead(jobs, self.slots) for content in job.result())
 
-    def listen(self, block: Block, words: Sequence[Word], candidates: Sequence[Candidate], language: str) -> Future[list[NameCheck]]:
+    def listen(
+        self, block: Block, words: Sequence[Word], candidates: Sequence[Candidate], language: str
+    ) -> Future[list[NameCheck]]:
         ensure(SPEECH, self.models)
         return self._executor.submit(analysis.listen_again, block, words, candidates, Brief(self.models, language))
 

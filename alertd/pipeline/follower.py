@@ -56,7 +56,9 @@ class Follower:
         unfinished = placed(db, self.recording, tracker.open_segment()) if desk.mode == "live" and position else None
         early = desk.spot(unfinished) if unfinished else []
         with db.write():
-            recordings.advance(db, self.recording.id, self.position, position or self.position, pack(tracker) if position else None)
+            recordings.advance(
+                db, self.recording.id, self.position, position or self.position, pack(tracker) if position else None
+            )
             outcomes = [desk.file(db, segment, outcome) for segment, outcome in zip(segments, judged, strict=True)]
             if unfinished and early:
                 desk.raise_early(db, unfinished, early, lambda at: tracker.title_at(at, self._model))

@@ -91,9 +91,15 @@ class Feed:
         channel = self.channel
         place = Placement(channel.name, min(item.published or now, now), channel.language)
         if item.text:
-            recording = register_text(db, item.link, "", channel.name, place, now, identity=channel.name + item.key, monitored=True)
+            recording = register_text(
+                db, item.link, "", channel.name, place, now, identity=channel.name + item.key, monitored=True
+            )
             if not recordings.progress(db, recording.id).finished:
-                file_texts(db, self.desk(), [(recording, item.title, self.engine.read([item.text], channel.language).result()[0])])
+                file_texts(
+                    db,
+                    self.desk(),
+                    [(recording, item.title, self.engine.read([item.text], channel.language).result()[0])],
+                )
         name = f"{media_folder(channel.name)}/{item.key}.episode"
         if item.enclosure and not media.is_known(db, name):
             path = db.state / name

@@ -101,10 +101,16 @@ class Analyst:
 
     def _start_jobs(self) -> None:
         def urgency(lane: _Lane) -> tuple[bool, bool, float]:
-            return lane.follower.recording.kind != "live", self._behind(lane.follower.recording.id) > _FRESH, lane.served
+            return (
+                lane.follower.recording.kind != "live",
+                self._behind(lane.follower.recording.id) > _FRESH,
+                lane.served,
+            )
 
         busy = sum(not job.done() for lane in self._lanes.values() for _, job in lane.jobs)
-        lanes = [lane for lane in self._lanes.values() if not lane.drawn_all and len(lane.jobs) <= 2 * self.engine.slots]
+        lanes = [
+            lane for lane in self._lanes.values() if not lane.drawn_all and len(lane.jobs) <= 2 * self.engine.slots
+        ]
         while lanes and busy <= self.engine.slots:
             lanes.sort(key=urgency)
             for lane in lanes[:]:
@@ -170,6 +176,8 @@ class Analyst:
             file.setparams((1, SAMPLE_BYTES, RATE, 0, "NONE", ""))
             file.writeframes(block.pcm)
         if aired := recordings.air_time(self.db, recording.id, block.start):
-            coverage.add_gap(self.db, coverage.Gap(recording.channel, aired, aired + block.end - block.start, "analysis failed"))
+            coverage.add_gap(
+                self.db, coverage.Gap(recording.channel, aired, aired + block.end - block.start, "analysis failed")
+            )
         self.report(f"Some of {recording.channel} could not be analysed", f"Its sound is in {path}.\n\n{reason}")
         lane.follower.take(Evidence(block.start, block.end), self.desk())

@@ -9,6 +9,7 @@ from alertd.ingest.files import SUBTITLES, Placement, digest, printable
 from alertd.records.stories import Recording
 from alertd.store import prints, recordings, stories
 from alertd.store.database import Database
+from alertd.stories import repeats
 
 
 def _hash(*parts: str) -> str:
@@ -20,8 +21,9 @@ def _move(db: Database, old: Recording, new: Recording, now: float) -> None:
     recordings.update(db, new)
     if (old.channel, old.aired) != (new.channel, new.aired):
         for story in stories.of_recording(db, new.id):
-            was = stories.remove(db, story.id)
-            prints.renumber(db, was, stories.add(db, replace(story, aired=new.aired and new.aired + story.start), now))
+            stories.remove(db, story.id)
+            number = stories.add(db, replace(story, aired=new.aired and new.aired + story.start), now)
+            prints.add(db, number, repeats.wording_hashes(story.content))
 
 
 def _register(db: Database, new: Recording, place: Placement, now: float, known: Recording | None) -> Recording:
@@ -29,16 +31,28 @@ def _register(db: Database, new: Recording, place: Placement, now: float, known:
         new = replace(new, channel=place.channel or new.channel, aired=place.aired, language=place.language)
         return recordings.add(db, new, now)
     place = place.over(Placement(known.channel, known.aired, known.language))
-    updated = replace(known, source=new.source, path=new.path, channel=place.channel, aired=place.aired, language=place.language)
+    updated = replace(
+        known, source=new.source, path=new.path, channel=place.channel, aired=place.aired, language=place.language
+    )
     if updated != known:
         _move(db, known, updated, now)
     return updated
 
 
-def register_file(db: Database, path: Path, place: Placement, now: float, *, monitored: bool = False, source: str = "") -> Recording:
+def register_file(
+    db: Database, path: Path, place: Placement, now: float, *, monitored: bool = False, source: str = ""
+) -> Recording:
     """A file that has moved is still the same recording; a copy beside the original is another airing."""
     content, location = digest(path), printable(path.resolve())
-    new = Recording(_hash(location, content), "text" if path.suffix.lower() in SUBTITLES else "file", printable(path.stem), source or printable(path), location, digest=content, monitored=monitored)
+    new = Recording(
+        _hash(location, content),
+        "text" if path.suffix.lower() in SUBTITLES else "file",
+        printable(path.stem),
+        source or printable(path),
+        location,
+        digest=content,
+        monitored=monitored,
+    )
     with db.write():
         twins = recordings.by_digest(db, content)
         moved = (twin for twin in twins if not twin.monitored and not monitored and not Path(twin.path).exists())
@@ -48,7 +62,17 @@ def register_file(db: Database, path: Path, place: Placement, now: float, *, mon
         return _register(db, new, place, now, known)
 
 
-def register_text(db: Database, source: str, text: str, channel: str, place: Placement, now: float, *, identity: str = "", monitored: bool = False) -> Recording:
+def register_text(
+    db: Database,
+    source: str,
+    text: str,
+    channel: str,
+    place: Placement,
+    now: float,
+    *,
+    identity: str = "",
+    monitored: bool = False,
+) -> Recording:
     new = Recording(_hash(identity or source, text), "text", channel, source, monitored=monitored)
     with db.write():
         return _register(db, new, place, now, recordings.by_key(db, new.key))

@@ -140,8 +140,12 @@ class Replay:
 
     def _read(self, fresh: dict[int, tuple[Recording, str]], place: Placement) -> Iterator[Step]:
         def take(job: Future[list[Content]]) -> Sequence[Event]:
-            texts = [(recording, "", content) for (recording, _), content in zip(fresh.values(), job.result(), strict=True)]
-            return file_texts(self.db, self.desk, [text for text in texts if not recordings.progress(self.db, text[0].id).finished])
+            texts = [
+                (recording, "", content) for (recording, _), content in zip(fresh.values(), job.result(), strict=True)
+            ]
+            return file_texts(
+                self.db, self.desk, [text for text in texts if not recordings.progress(self.db, text[0].id).finished]
+            )
 
         if fresh:
             yield partial(take, self.engine.read([text for _, text in fresh.values()], place.language))
@@ -159,6 +163,13 @@ def _read_texts(path: Path) -> Iterator[tuple[str, str] | InputError]:
     for line, row in tables.json_rows(path):
         place = f"{printable(path)}:{line}"
         try:
-            yield row if isinstance(row, InputError) else (tables.checked_text(str(row.get("id", place)), place), tables.checked_text(row.get("text"), place))
+            yield (
+                row
+                if isinstance(row, InputError)
+                else (
+                    tables.checked_text(str(row.get("id", place)), place),
+                    tables.checked_text(row.get("text"), place),
+                )
+            )
         except InputError as error:
             yield error

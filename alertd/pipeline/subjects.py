@@ -27,11 +27,24 @@ FOLDER = "subjects"
 _ARCHIVE_SAMPLE = 400
 
 
-def train(about: Content | None, positive: Sequence[Content], negative: Sequence[Content], archive: Sequence[Content], mmi: bool) -> Subject:
+def train(
+    about: Content | None,
+    positive: Sequence[Content],
+    negative: Sequence[Content],
+    archive: Sequence[Content],
+    mmi: bool,
+) -> Subject:
     """A job for a worker."""
     world = shipped_world()
     others = [world.features(Document.of(content)) for content in archive]
-    return subject.train(world, Document.of(about) if about else None, [*map(Document.of, positive)], [*map(Document.of, negative)], others, mmi=mmi)
+    return subject.train(
+        world,
+        Document.of(about) if about else None,
+        [*map(Document.of, positive)],
+        [*map(Document.of, negative)],
+        others,
+        mmi=mmi,
+    )
 
 
 class Trainer:
@@ -49,7 +62,9 @@ class Trainer:
     def _sample(self) -> list[Content]:
         """Recent stories show what this user's other news looks like. Too few would only add noise."""
         if self._archive is None:
-            recent = (stories.by_number(self._db, number) for number in islice(stories.numbers(self._db), 2 * _ARCHIVE_SAMPLE))
+            recent = (
+                stories.by_number(self._db, number) for number in islice(stories.numbers(self._db), 2 * _ARCHIVE_SAMPLE)
+            )
             usable = [s.content for s in recent if s and s.kind == "story" and s.content.passages and not s.repeat_of]
             self._archive = usable[:_ARCHIVE_SAMPLE] if len(usable) >= _ARCHIVE_SAMPLE / 2 else []
         return self._archive
@@ -78,7 +93,9 @@ class Trainer:
             stale.unlink(missing_ok=True)
         return trained
 
-    def subjects(self, interests: Mapping[Key, Interest], *, cached_only: bool = False) -> tuple[dict[Key, Subject], dict[Key, str]]:
+    def subjects(
+        self, interests: Mapping[Key, Interest], *, cached_only: bool = False
+    ) -> tuple[dict[Key, Subject], dict[Key, str]]:
         """The models, and what is wrong with the examples of each interest that has none."""
         found, problems = {}, {}
         for key, interest in interests.items():
@@ -96,7 +113,9 @@ def sources(interests: Mapping[Key, Interest]) -> list[Path]:
     return sorted(file for path in named for file in (path, *path.rglob("*")))
 
 
-def prepare(db: Database, engine: Engine, profiles: Sequence[Profile], *, cached_only: bool = False) -> tuple[Matcher, TopicJudge, dict[Key, str]]:
+def prepare(
+    db: Database, engine: Engine, profiles: Sequence[Profile], *, cached_only: bool = False
+) -> tuple[Matcher, TopicJudge, dict[Key, str]]:
     """All that is needed to hold stories against some profiles, and the interests whose examples are unusable."""
     matcher, marks = Matcher(profiles), alerts.marks(db)
     trained, problems = Trainer(db, engine, marks).subjects(matcher.interests, cached_only=cached_only)

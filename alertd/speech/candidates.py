@@ -97,7 +97,9 @@ def propose(words: Sequence[Word], names: Names, language: str) -> list[Candidat
             span = words[firsts[row] : stops[row]]
             heard = _bare_name(span)
             for column in np.flatnonzero(likeness[row] >= _bar(span, heard, language)).tolist():
-                found.append(Candidate(names.spellings[column], firsts[row], stops[row], heard, float(likeness[row, column])))
+                found.append(
+                    Candidate(names.spellings[column], firsts[row], stops[row], heard, float(likeness[row, column]))
+                )
     found.sort(key=lambda candidate: -candidate.likeness)
     taken: dict[int, list[str]] = {}
     chosen = []

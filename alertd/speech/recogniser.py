@@ -36,7 +36,12 @@ def _bias(model: SpeechModel, script: str, language: str | None) -> Floats:
         word = piece.strip()
         if set(_scripts(word)) - {script, "LATIN"}:
             bias[token] = _WRONG_SCRIPT
-        elif language and piece.startswith(" ") and len(word) > 2 and zipf(word, "en") > max(6.3, zipf(word, language) + 1.5):
+        elif (
+            language
+            and piece.startswith(" ")
+            and len(word) > 2
+            and zipf(word, "en") > max(6.3, zipf(word, language) + 1.5)
+        ):
             bias[token] = _WRONG_LANGUAGE
     return bias
 

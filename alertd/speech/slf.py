@@ -7,7 +7,9 @@ from alertd.speech.lattice import posteriors
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"""[\\'"\s]""", lambda found: "\\" + (found[0] if found[0].strip() else f"{ord(found[0]):03o}"), text)
+    return re.sub(
+        r"""[\\'"\s]""", lambda found: "\\" + (found[0] if found[0].strip() else f"{ord(found[0]):03o}"), text
+    )
 
 
 def render(lattice: Lattice, name: str) -> str:
@@ -17,7 +19,12 @@ def render(lattice: Lattice, name: str) -> str:
         times[arc.source] = max(times[arc.source], arc.start) if arc.word else times[arc.source]
     for arc in lattice.arcs:
         times[arc.target] = max(times[arc.target], times[arc.source], arc.end if not times[arc.target] else 0.0)
-    lines = ["VERSION=1.0", f"UTTERANCE={_escaped(name)}", f"start=0 end={lattice.nodes - 1}", f"N={lattice.nodes} L={len(lattice.arcs)}"]
+    lines = [
+        "VERSION=1.0",
+        f"UTTERANCE={_escaped(name)}",
+        f"start=0 end={lattice.nodes - 1}",
+        f"N={lattice.nodes} L={len(lattice.arcs)}",
+    ]
     lines += [f"I={node} t={time:.2f}" for node, time in enumerate(times)]
     for number, (arc, posterior) in enumerate(zip(lattice.arcs, posteriors(lattice), strict=True)):
         word = _escaped(arc.word) or "!NULL"

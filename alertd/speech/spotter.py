@@ -94,7 +94,9 @@ def measure(
         end = max(start + 1, utterance.step(words[stop - 1].end))
         slack = 5 if "'s" in words[stop - 1].text else 2
         vectors = utterance.vectors[earliest : end + _TAIL]
-        found[first, stop, text] = _probability(model, vectors, own_tokens, np.array(own_states), max(0, end - earliest - slack))
+        found[first, stop, text] = _probability(
+            model, vectors, own_tokens, np.array(own_states), max(0, end - earliest - slack)
+        )
 
     cues = []
     for c in candidates:

@@ -34,7 +34,10 @@ def _best_hearing(model: SpeechModel, signal: Signal, language: str | None) -> t
     if not (utterance := encode(model, signal)):
         return None
     tries = [(utterance, recognise(model, utterance, language))]
-    holes = (signal.power[to_frames(start - signal.start) : to_frames(end - signal.start)] for start, end in unheard(*tries[0]))
+    holes = (
+        signal.power[to_frames(start - signal.start) : to_frames(end - signal.start)]
+        for start, end in unheard(*tries[0])
+    )
     if any(map(is_speech_like, holes)) and (again := encode(model, signal, in_parts=True)):
         tries.append((again, recognise(model, again, language)))
     return max(tries, key=lambda each: len(best_path(each[1])))

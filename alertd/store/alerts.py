@@ -43,7 +43,9 @@ def awaiting_story(db: Database, recording: int) -> list[Alert]:
     return _select(db, "recording = ? AND story IS NULL ORDER BY at", recording)
 
 
-def was_told(db: Database, profile: str, interest: str, original: str, besides: str, time: float, *, sent: bool) -> bool:
+def was_told(
+    db: Database, profile: str, interest: str, original: str, besides: str, time: float, *, sent: bool
+) -> bool:
     """Whether another airing of a story alerted within a day of `time`; if `sent`, by more than a preview."""
     sql = (
         "SELECT 1 FROM alerts a WHERE story IN (SELECT id FROM stories WHERE id = ?1 OR repeat_of = ?1)"
@@ -90,4 +92,6 @@ def marks(db: Database) -> dict[tuple[str, str], list[tuple[Content, bool]]]:
 
 
 def recent(db: Database, profile: str, interest: str, since: float, limit: int = 200) -> list[Alert]:
-    return _select(db, "profile = ? AND time > ? AND interest = ? ORDER BY time DESC LIMIT ?", profile, since, interest, limit)
+    return _select(
+        db, "profile = ? AND time > ? AND interest = ? ORDER BY time DESC LIMIT ?", profile, since, interest, limit
+    )

@@ -34,7 +34,9 @@ def add_gap(db: Database, gap: Gap) -> None:
 
 
 def gaps(db: Database, since: float, until: float) -> list[Gap]:
-    sql = "SELECT channel, began, ended, reason FROM gaps WHERE began < ? AND (ended IS NULL OR ended > ?) ORDER BY began"
+    sql = (
+        "SELECT channel, began, ended, reason FROM gaps WHERE began < ? AND (ended IS NULL OR ended > ?) ORDER BY began"
+    )
     return [Gap(*row) for row in db.rows(sql, until, since)]
 
 
@@ -44,7 +46,9 @@ def open_gaps(db: Database) -> dict[str, Gap]:
 
 def seconds_monitored(db: Database, since: float, until: float) -> dict[str, float]:
     overlap = f"min(aired + position / {RATE}.0, ?2) - max(aired, ?1)"
-    return dict(db.rows(f"SELECT channel, sum({overlap}) FROM recordings WHERE {overlap} > 0 GROUP BY channel", since, until))
+    return dict(
+        db.rows(f"SELECT channel, sum({overlap}) FROM recordings WHERE {overlap} > 0 GROUP BY channel", since, until)
+    )
 
 
 def backlog(db: Database) -> dict[str, float]:

@@ -46,7 +46,9 @@ class Database:
         try:
             refuse_root(state)
             if not create and not path.exists():
-                raise UsageError(f"{state}: no archive here; name yours with --state or --config, or run `alertd replay`")
+                raise UsageError(
+                    f"{state}: no archive here; name yours with --state or --config, or run `alertd replay`"
+                )
             state.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not path.exists():  # closing a second handle on an open store would drop its locks
                 path.touch(mode=0o600)
@@ -60,7 +62,9 @@ class Database:
     def _migrate(self) -> None:
         version = self.value("PRAGMA user_version")
         if version > len(MIGRATIONS):
-            raise UsageError(f"{self.state} has format {version}, from a newer alertd; this one reads up to {len(MIGRATIONS)}")
+            raise UsageError(
+                f"{self.state} has format {version}, from a newer alertd; this one reads up to {len(MIGRATIONS)}"
+            )
         if version == len(MIGRATIONS):
             return
         self.run("PRAGMA journal_mode = WAL")
@@ -123,7 +127,9 @@ class Database:
     def secret(self, *, renew: bool = False) -> str:
         """This store's own key, for links and Message-IDs."""
         if renew or not self.fact("secret"):
-            self.run(f"INSERT OR {'REPLACE' if renew else 'IGNORE'} INTO facts VALUES ('secret', ?)", os.urandom(32).hex())
+            self.run(
+                f"INSERT OR {'REPLACE' if renew else 'IGNORE'} INTO facts VALUES ('secret', ?)", os.urandom(32).hex()
+            )
         return str(self.fact("secret"))
 
     def __enter__(self) -> Self:

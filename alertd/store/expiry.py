@@ -19,6 +19,8 @@ def expire(db: Database, before: float) -> bool:
         replayed = "SELECT 1 FROM outbox WHERE mail = mails.id"  # its row is what keeps `--send` from sending it again
         db.run(f"DELETE FROM mails WHERE state != 'waiting' AND created < ? AND NOT EXISTS ({replayed})", before)
         db.run("DELETE FROM gaps WHERE ended < ?", before)
-        unused = " AND ".join(f"NOT EXISTS (SELECT 1 FROM {t} WHERE recording = recordings.id)" for t in ("stories", "media", "alerts"))
+        unused = " AND ".join(
+            f"NOT EXISTS (SELECT 1 FROM {t} WHERE recording = recordings.id)" for t in ("stories", "media", "alerts")
+        )
         db.run(f"DELETE FROM recordings WHERE id IN ({own}) AND finished AND {unused}", before)
     return len(names) == _BATCH

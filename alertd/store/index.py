@@ -47,9 +47,19 @@ def _spellings(words: Sequence[Word], language: str) -> Iterator[str]:
 
 def keys(content: Content) -> tuple[str, str]:
     """The columns `best` and `other`."""
-    found = [_keys(words, content.language) for words in (content.words, content.captions, *(line.words for line in content.screen))]
-    checked = (piece.key for check in content.checks if check.confidence >= 0.1 for piece in pieces(check.spelling, content.language))
-    return " ".join(key for own, _ in found for key in own), " ".join(sorted({*checked, *(key for _, own in found for key in own)}))
+    found = [
+        _keys(words, content.language)
+        for words in (content.words, content.captions, *(line.words for line in content.screen))
+    ]
+    checked = (
+        piece.key
+        for check in content.checks
+        if check.confidence >= 0.1
+        for piece in pieces(check.spelling, content.language)
+    )
+    return " ".join(key for own, _ in found for key in own), " ".join(
+        sorted({*checked, *(key for _, own in found for key in own)})
+    )
 
 
 def add(db: Database, number: int, story: Story) -> None:
@@ -71,7 +81,9 @@ def languages(db: Database) -> list[str]:
 
 
 def spellings(db: Database, sounds: Iterable[str]) -> list[str]:
-    return db.column("SELECT spelling FROM spellings WHERE sound IN (SELECT value FROM json_each(?))", listing([*sounds]))
+    return db.column(
+        "SELECT spelling FROM spellings WHERE sound IN (SELECT value FROM json_each(?))", listing([*sounds])
+    )
 
 
 def matching(db: Database, expression: str, low: int, high: int) -> Iterator[int]:

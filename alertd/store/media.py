@@ -33,7 +33,9 @@ def close(db: Database, recording: int, stop: float) -> None:
 
 def newest(db: Database, recording: int) -> tuple[str, float] | None:
     """Its path and start."""
-    return next(iter(db.rows("SELECT path, start FROM media WHERE recording = ? ORDER BY start DESC LIMIT 1", recording)), None)
+    return next(
+        iter(db.rows("SELECT path, start FROM media WHERE recording = ? ORDER BY start DESC LIMIT 1", recording)), None
+    )
 
 
 def pieces(db: Database, recording: Recording, start: float, end: float) -> list[Piece]:
@@ -44,7 +46,11 @@ def pieces(db: Database, recording: Recording, start: float, end: float) -> list
         " coalesce((SELECT max(start) FROM media WHERE recording = ?1 AND start <= ?2), -1e9) ORDER BY start",
         recording.id, start, end,
     )  # fmt: skip
-    return [Piece(db.state / path, first, inf if stop is None else stop) for path, first, stop in rows if stop is None or stop > start]
+    return [
+        Piece(db.state / path, first, inf if stop is None else stop)
+        for path, first, stop in rows
+        if stop is None or stop > start
+    ]
 
 
 def tape(db: Database, recording: Recording, start: float, end: float) -> Tape:
@@ -73,7 +79,14 @@ def add_compact(db: Database, old: list[Captured], path: str) -> None:
     """One compact file takes the place of consecutive pieces."""
     with db.write():
         remove(db, [piece.path for piece in old])
-        db.run("INSERT INTO media VALUES (?, ?, ?, ?, ?, 1)", path, old[0].recording, old[0].start, old[-1].stop, old[-1].created)
+        db.run(
+            "INSERT INTO media VALUES (?, ?, ?, ?, ?, 1)",
+            path,
+            old[0].recording,
+            old[0].start,
+            old[-1].stop,
+            old[-1].created,
+        )
 
 
 def is_known(db: Database, path: str) -> bool:

@@ -111,13 +111,21 @@ def sent(db: Database, mail: int, now: float) -> None:
 
 def failed(db: Database, mail: int, error: str, due: float, *, final: bool) -> None:
     state = "failed" if final else "waiting"
-    db.run("UPDATE mails SET state = ?, attempts = attempts + 1, due = ?, error = ? WHERE id = ?", state, due, error, mail)
+    db.run(
+        "UPDATE mails SET state = ?, attempts = attempts + 1, due = ?, error = ? WHERE id = ?", state, due, error, mail
+    )
 
 
 def tally(db: Database) -> dict[str, int]:
     """Mails by state, and as "held" the alerts that are in none yet."""
     states = dict(db.rows("SELECT state, count(*) FROM mails GROUP BY state"))
-    return {"held": db.value("SELECT count(*) FROM outbox WHERE mail IS NULL"), "waiting": 0, "sent": 0, "failed": 0, **states}
+    return {
+        "held": db.value("SELECT count(*) FROM outbox WHERE mail IS NULL"),
+        "waiting": 0,
+        "sent": 0,
+        "failed": 0,
+        **states,
+    }
 
 
 def failures(db: Database, since: float) -> list[Mail]:

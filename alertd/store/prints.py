@@ -12,10 +12,6 @@ def add(db: Database, number: int, hashes: Collection[int]) -> None:
     db.run("INSERT OR IGNORE INTO prints SELECT value, ? FROM json_each(?)", number, listing([*hashes]))
 
 
-def renumber(db: Database, old: int, new: int) -> None:
-    db.run("UPDATE OR IGNORE prints SET story = ? WHERE story = ?", new, old)
-
-
 def sharing(db: Database, hashes: Collection[int], since: float, until: float, limit: int = 5) -> list[tuple[int, int]]:
     """Story numbers and how many of the hashes each has, most first."""
     return db.rows(

@@ -62,7 +62,9 @@ def update(db: Database, recording: Recording) -> None:
 
 
 def progress(db: Database, number: int) -> Progress:
-    return Progress(*db.rows("SELECT position, captured, capturing, finished, problem FROM recordings WHERE id = ?", number)[0])
+    return Progress(
+        *db.rows("SELECT position, captured, capturing, finished, problem FROM recordings WHERE id = ?", number)[0]
+    )
 
 
 def tracker_state(db: Database, number: int) -> bytes | None:
@@ -98,7 +100,9 @@ def anchor(db: Database, number: int, at: float, aired: float) -> None:
 
 def air_time(db: Database, number: int, at: float) -> float | None:
     sql = "SELECT aired + ?2 - at FROM anchors WHERE recording = ?1 AND at <= ?2 ORDER BY at DESC LIMIT 1"
-    time: float | None = db.value(sql, number, at) or db.value("SELECT aired + ? FROM recordings WHERE id = ?", at, number)
+    time: float | None = db.value(sql, number, at) or db.value(
+        "SELECT aired + ? FROM recordings WHERE id = ?", at, number
+    )
     return time
 
 

@@ -29,11 +29,17 @@ class Scope:
     @classmethod
     def of_days(cls, channels: Sequence[str], first: date | None, last: date | None, zone: tzinfo) -> "Scope":
         """Both days included."""
-        return cls(channels, midnight(first, zone) if first else None, midnight(last + timedelta(days=1), zone) if last else None)
+        return cls(
+            channels,
+            midnight(first, zone) if first else None,
+            midnight(last + timedelta(days=1), zone) if last else None,
+        )
 
     @property
     def numbers(self) -> tuple[int, int]:
-        return (0 if self.since is None else number_at(self.since)), (2**62 if self.until is None else number_at(self.until))
+        return (0 if self.since is None else number_at(self.since)), (
+            2**62 if self.until is None else number_at(self.until)
+        )
 
     def holds(self, story: Story) -> bool:
         dated = story.aired is not None or (self.since is None and self.until is None)
@@ -52,7 +58,9 @@ def _from_row(row: Any) -> Story:
     name, start, stop, blob, kind, title, extract, aired, repeat_of, topics = row[:10]
     content = unpack(blob, Content) if blob else Content()
     named = tuple((topic, score) for topic, score in json.loads(topics))
-    return Story(name, recordings.from_row(row[10:]), start, stop, content, kind, title, extract, aired, repeat_of, named)
+    return Story(
+        name, recordings.from_row(row[10:]), start, stop, content, kind, title, extract, aired, repeat_of, named
+    )
 
 
 def add(db: Database, story: Story, now: float) -> int:
@@ -70,11 +78,9 @@ def add(db: Database, story: Story, now: float) -> int:
     return number
 
 
-def remove(db: Database, name: str) -> int:
-    """The number that it had."""
-    number = int(db.value("DELETE FROM stories WHERE id = ? RETURNING number", name))
-    index.remove(db, number)
-    return number
+def remove(db: Database, name: str) -> None:
+    for number in db.column("DELETE FROM stories WHERE id = ? RETURNING number", name):
+        index.remove(db, number)
 
 
 def update_content(db: Database, story: Story) -> None:
@@ -107,7 +113,9 @@ def number_of(db: Database, name: str) -> int | None:
 
 def numbers(db: Database, low: int = 0, high: int = 2**62) -> Iterator[int]:
     """Newest first."""
-    while page := db.column("SELECT number FROM stories WHERE number >= ? AND number < ? ORDER BY number DESC LIMIT ?", low, high, _PAGE):
+    while page := db.column(
+        "SELECT number FROM stories WHERE number >= ? AND number < ? ORDER BY number DESC LIMIT ?", low, high, _PAGE
+    ):
         yield from page
         high = page[-1]
 
@@ -126,6 +134,8 @@ def other_airings(db: Database, story: Story, limit: int = 200) -> list[Story]:
 
 def latest_air_time(db: Database, channel: str) -> float | None:
     latest = "SELECT id FROM recordings WHERE channel = ? AND aired IS NOT NULL ORDER BY aired DESC LIMIT 20"
-    sql = f"SELECT max((SELECT aired FROM stories WHERE recording = r.id ORDER BY start DESC LIMIT 1)) FROM ({latest}) r"
+    sql = (
+        f"SELECT max((SELECT aired FROM stories WHERE recording = r.id ORDER BY start DESC LIMIT 1)) FROM ({latest}) r"
+    )
     time: float | None = db.value(sql, channel)
     return time

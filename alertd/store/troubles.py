@@ -32,11 +32,23 @@ def settle(db: Database, current: Iterable[Trouble], now: float) -> list[str]:
     with db.write():
         told = names(db)
         for trouble in (wanted[key] for key in wanted.keys() - told):
-            db.run("INSERT INTO troubles VALUES (?, ?, ?, ?)", trouble.name, trouble.recipient, trouble.profile, trouble.cleared)
-            notices.append(Mail("notice", trouble.profile, trouble.recipient, now, subject=trouble.subject, body=trouble.text))
+            db.run(
+                "INSERT INTO troubles VALUES (?, ?, ?, ?)",
+                trouble.name,
+                trouble.recipient,
+                trouble.profile,
+                trouble.cleared,
+            )
+            notices.append(
+                Mail("notice", trouble.profile, trouble.recipient, now, subject=trouble.subject, body=trouble.text)
+            )
         for key in told - wanted.keys():
-            for profile, cleared in db.rows("DELETE FROM troubles WHERE name = ? AND recipient = ? RETURNING profile, cleared", *key):
-                notices.append(Mail("notice", profile, key[1], now, subject=cleared, body="Nothing more needs to be done."))
+            for profile, cleared in db.rows(
+                "DELETE FROM troubles WHERE name = ? AND recipient = ? RETURNING profile, cleared", *key
+            ):
+                notices.append(
+                    Mail("notice", profile, key[1], now, subject=cleared, body="Nothing more needs to be done.")
+                )
         for notice in notices:
             if notice.recipient:
                 outbox.post(db, notice)

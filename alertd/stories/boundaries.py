@@ -43,7 +43,9 @@ def text_cues(left: Sequence[Sentence], right: Sequence[Sentence], language: str
     return found
 
 
-def is_boundary(model: Logistic, gap: Gap, later: Sequence[Gap], story: Sequence[Sentence], after: Sequence[Sentence]) -> bool:
+def is_boundary(
+    model: Logistic, gap: Gap, later: Sequence[Gap], story: Sequence[Sentence], after: Sequence[Sentence]
+) -> bool:
     """Whether the story so far ends here. It seldom does when it has barely begun, or when its subject goes on."""
     odds = model.odds(gap.cues)
     if odds <= THRESHOLD or any(model.odds(rival.cues) > odds for rival in later if rival.start - gap.start < RIVALRY):

@@ -22,8 +22,15 @@ class Captions(Struct):
         if not captions:
             return
         heard = [word for word in speech if captions[0].start - _LATEST < word.start < captions[-1].start + _EARLIEST]
-        blocks = SequenceMatcher(None, [letters(w.text) for w in captions], [letters(w.text) for w in heard], False).get_matching_blocks()
-        delays = {run.a + i: captions[run.a + i].start - heard[run.b + i].start for run in blocks if run.size > 1 for i in range(run.size)}
+        blocks = SequenceMatcher(
+            None, [letters(w.text) for w in captions], [letters(w.text) for w in heard], False
+        ).get_matching_blocks()
+        delays = {
+            run.a + i: captions[run.a + i].start - heard[run.b + i].start
+            for run in blocks
+            if run.size > 1
+            for i in range(run.size)
+        }
         self.delay = median(delays.values()) if len(delays) > 2 else self.delay
         for index, word in enumerate(captions):
             nearest = min(delays, key=lambda other: abs(other - index), default=-9)
@@ -36,7 +43,11 @@ class Captions(Struct):
 
     def cues(self, end: float, start: float) -> dict[str, float]:
         """`>>>` is the captioner's mark for a new story."""
-        return {"story_mark": 1.0} if any(word.text.startswith(">>>") and end - 1 < word.start < start + 1.5 for word in self.words) else {}
+        return (
+            {"story_mark": 1.0}
+            if any(word.text.startswith(">>>") and end - 1 < word.start < start + 1.5 for word in self.words)
+            else {}
+        )
 
     def forget(self, before: float) -> None:
         self.words = self.words[len(self.before(before)) :]

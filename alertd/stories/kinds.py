@@ -29,7 +29,9 @@ _REPORTING = re.compile(
 _STAGED = re.compile(r"[♪♫(\[]")
 
 
-def advert_cues(sentences: Sequence[Sentence], before: Sequence[Sentence], length: float, *, in_break: bool) -> dict[str, float]:
+def advert_cues(
+    sentences: Sequence[Sentence], before: Sequence[Sentence], length: float, *, in_break: bool
+) -> dict[str, float]:
     """`before` are the sentences that came just before, and `length` counts the wordless time after.
 
     `in_break` says that adverts came last.
@@ -64,7 +66,9 @@ class Stretch(Struct, frozen=True):
 
 
 def kind_of(sentences: Sequence[Sentence], cues: dict[str, float], previous: Kind) -> Kind:
-    if sum(sentence.size * sentence.music for sentence in sentences) > _SUNG[previous == "music"] * sum(sentence.size for sentence in sentences):
+    if sum(sentence.size * sentence.music for sentence in sentences) > _SUNG[previous == "music"] * sum(
+        sentence.size for sentence in sentences
+    ):
         return "music"
     occasion = cues["selling"] or cues["in_break"] or cues["after_teaser"]  # music in a report is no advert
     return "advert" if occasion and shipped_logistic(MODEL)(cues) > SURE else "story"

@@ -51,4 +51,6 @@ class Gallery(Struct):
 
     def carried_over(self) -> "Gallery":
         """For the channel's next recording, whose time starts again. Old counts fade, so a new presenter takes over."""
-        return Gallery([_Known(known.vector, -60.0, min(known.returns, 6) // 2) for known in self.known if known.returns > 1])
+        return Gallery(
+            [_Known(known.vector, -60.0, min(known.returns, 6) // 2) for known in self.known if known.returns > 1]
+        )

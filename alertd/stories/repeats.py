@@ -7,7 +7,7 @@ from zlib import crc32
 from rapidfuzz import fuzz
 
 from alertd.records.evidence import Word
-from alertd.records.stories import Segment, Story
+from alertd.records.stories import Content, Segment, Story
 from alertd.store import prints, stories
 from alertd.store.database import Database
 from alertd.text.language import zipf
@@ -28,10 +28,12 @@ def sound_hashes(segment: Segment) -> set[int]:
     return {value for _, value in segment.prints if value % 2}
 
 
-def wording_hashes(segment: Segment) -> set[int]:
+def wording_hashes(content: Content) -> set[int]:
     """A fixed sample of the runs of four words; for a short text, all. They lie above every hash of sound."""
-    keys = _keys(segment.content.words[:_MOST])
-    values = {crc32(" ".join(keys[start : start + _SHINGLE]).encode()) for start in range(max(1, len(keys) - _SHINGLE + 1))}
+    keys = _keys(content.words[:_MOST])
+    values = {
+        crc32(" ".join(keys[start : start + _SHINGLE]).encode()) for start in range(max(1, len(keys) - _SHINGLE + 1))
+    }
     return {value | 1 << 32 for value in values if keys and (len(keys) < _SHORT or value % 4 == 0)}
 
 
@@ -54,7 +56,10 @@ def _adds_facts(new: Sequence[Word], old: Sequence[Word], language: str, *, same
             novel += sum(zipf(key, language) < 5.3 or key in _DENIALS for key in _keys(sure))
             if (end - start) - (stop - first) >= 8:
                 return True
-        if _figures(sure, language) and not _figures(new[max(0, start - 3) : end + 3], language) & _figures(sure, language) <= known:
+        if (
+            _figures(sure, language)
+            and not _figures(new[max(0, start - 3) : end + 3], language) & _figures(sure, language) <= known
+        ):
             return True
     return changed > 0.2 * len(new) or novel > (1 + 0.03 * len(new) if same_sound else 0)
 
@@ -65,7 +70,7 @@ def original(db: Database, segment: Segment, time: float) -> Story | None:
     if not 0 < len(words) <= _MOST:
         return None
     period = time - MEMORY, time + MEMORY
-    wording = wording_hashes(segment)
+    wording = wording_hashes(segment.content)
     by_sound = dict(prints.sharing(db, sound, *period))
     same_sound = max(by_sound.values(), default=0) >= max(2, _SAME_SOUND * len(sound))
     shared = prints.sharing(db, wording, *period)

@@ -41,7 +41,9 @@ def summarise(content: Content, parts: Sequence[Passage] = ()) -> tuple[str, str
     usable = [i for i, text in enumerate(texts) if len(text.split()) > 4 and not is_formula(text)] or range(len(texts))
     lead = max(usable[:3], key=lambda i: worth[i] - 0.3 * usable.index(i), default=None)
     second = max((i for i in usable if i != lead), key=lambda i: worth[i] - 0.01 * i, default=None)
-    extract = " ".join(shorten(texts[i], _EXTRACT // 2, content.language) for i in sorted(i for i in (lead, second) if i is not None))
+    extract = " ".join(
+        shorten(texts[i], _EXTRACT // 2, content.language) for i in sorted(i for i in (lead, second) if i is not None)
+    )
     headlines = [line for line in content.screen if line.role == "headline"]
     if headlines:
         title = text_of(max(headlines, key=lambda line: min(len(line.words), 6) * (line.end - line.start + 1)).words)

@@ -58,7 +58,9 @@ class Ticker(Struct):
         text = fold(text_of(words))
         if len(words) < _SHORTEST:
             return False
-        twin = process.extractOne(text, self.known, scorer=fuzz.token_set_ratio if whole else fuzz.partial_ratio, score_cutoff=90)
+        twin = process.extractOne(
+            text, self.known, scorer=fuzz.token_set_ratio if whole else fuzz.partial_ratio, score_cutoff=90
+        )
         if twin and not any(_is_news(word, twin[0]) for word in text.split()):
             self.known.append(self.known.pop(twin[2]))
             return False

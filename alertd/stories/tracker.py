@@ -89,7 +89,10 @@ class Tracker(Struct):
         if evidence.frames:
             self.viewer.feed(evidence.frames)
         quiet = not self.words or self.now - self.words[-1].end > WORDLESS
-        ended = [*self._ticker_items(evidence.readings, self.now), *self._decide(model, observer, self.now, everything=quiet)]
+        ended = [
+            *self._ticker_items(evidence.readings, self.now),
+            *self._decide(model, observer, self.now, everything=quiet),
+        ]
         if quiet and self.words:
             ended += self._close(self.words[-1].end + 0.5, observer)
         if not self.words and self.now - self.start > (LONGEST_WORDLESS if self.viewer.scenes else LONGEST_STORY):
@@ -97,7 +100,11 @@ class Tracker(Struct):
         return ended
 
     def flush(self, model: Logistic, observer: Observer = _unobserved) -> list[Segment]:
-        return [*self._ticker_items((), inf), *self._decide(model, observer, inf, everything=True), *self._close(self.now, observer)]
+        return [
+            *self._ticker_items((), inf),
+            *self._decide(model, observer, inf, everything=True),
+            *self._close(self.now, observer),
+        ]
 
     def _ticker_items(self, readings: Sequence[Reading], now: float) -> Iterator[Segment]:
         for words in self.ticker.feed([reading for reading in readings if is_ticker(reading)], now):
@@ -147,7 +154,9 @@ class Tracker(Struct):
                 if sentence.voice:
                     cues |= self.listener.cues(left, right)
                 pause = left[-1].end, sentence.start
-                cues |= self.viewer.cues(*pause) | self.screen.cues(*pause, self.now, language) | self.captions.cues(*pause)
+                cues |= (
+                    self.viewer.cues(*pause) | self.screen.cues(*pause, self.now, language) | self.captions.cues(*pause)
+                )
                 self.gaps.append(Gap(*pause, cues))
                 self.weighed = sentence.start
                 observer(self.gaps[-1])
@@ -184,9 +193,24 @@ class Tracker(Struct):
         words = tuple(self.words[: parts[-1].stop if parts else 0])
         checks = tuple(check for check in self.checks if check.start < end)
         language, screen = self._language(), self.screen.between(self.start, end, self.now, self._language())
-        content = Content(language, "speech" if self.spoken else "caption", words, checks, self.captions.before(end), screen, pooled(parts))
+        content = Content(
+            language,
+            "speech" if self.spoken else "caption",
+            words,
+            checks,
+            self.captions.before(end),
+            screen,
+            pooled(parts),
+        )
         prints = tuple(entry for entry in self.prints if entry[0] < end)
-        return Segment(round(self.start, 2), round(end, 2), content, self._kind(own, self.start, end, observer), *summarise(content, parts), prints)
+        return Segment(
+            round(self.start, 2),
+            round(end, 2),
+            content,
+            self._kind(own, self.start, end, observer),
+            *summarise(content, parts),
+            prints,
+        )
 
     def _wordless_kind(self, segment: Segment) -> Kind:
         if segment.content.captions or any(line.role == "headline" for line in segment.content.screen):
@@ -196,7 +220,11 @@ class Tracker(Struct):
             sounding = self.listener.silent(segment.start, segment.end) < (segment.end - segment.start) / 2
             return "music" if sounding and otherwise == "story" else otherwise
         # In timed text alone: news is captioned throughout, and adverts often not at all.
-        return "advert" if self.counted and not self.viewer.scenes and segment.end - segment.start > WORDLESS - 1 else otherwise
+        return (
+            "advert"
+            if self.counted and not self.viewer.scenes and segment.end - segment.start > WORDLESS - 1
+            else otherwise
+        )
 
     def _close(self, end: float, observer: Observer) -> Iterator[Segment]:
         segment = self._segment(end, observer)

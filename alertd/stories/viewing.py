@@ -37,21 +37,27 @@ class Viewer(Struct):
     returns_at_gaps: float = 0.0
 
     def successor(self) -> "Viewer":
-        return Viewer(shots=self.shots.carried_over(), returns=self.returns / 2, returns_at_gaps=self.returns_at_gaps / 2)
+        return Viewer(
+            shots=self.shots.carried_over(), returns=self.returns / 2, returns_at_gaps=self.returns_at_gaps / 2
+        )
 
     def feed(self, frames: Frames) -> None:
         self.times += frames.times
         self.features += frames.features
         for time, look in frames.looks:
             vector = np.frombuffer(look, np.uint8).astype(np.float32)
-            self.familiar.append((time, self.shots.see(vector, time, time, _SAME_SHOT, _unlike) if vector[::3].std() > 3 else 0.0))
+            self.familiar.append(
+                (time, self.shots.see(vector, time, time, _SAME_SHOT, _unlike) if vector[::3].std() > 3 else 0.0)
+            )
 
     def observations(self, cuts: Sequence[Cut]) -> Vector:
         """A row of `STREAMS` for each frame that is held."""
         times = np.array(self.times)
         near = sum((np.abs(times - cut.time) < AUDIO_CUT_NEAR for cut in cuts), np.zeros(len(times))) > 0
         familiar = np.interp(times, [time for time, _ in self.familiar], [value for _, value in self.familiar])
-        return np.column_stack([np.frombuffer(self.features, "<f2").reshape(-1, len(NAMES)).astype(np.float32), near, familiar])
+        return np.column_stack(
+            [np.frombuffer(self.features, "<f2").reshape(-1, len(NAMES)).astype(np.float32), near, familiar]
+        )
 
     def settle(self, cuts: Sequence[Cut], now: float) -> list[Scene]:
         """Viterbi over the frames held. Those more than DELAY before `now` keep their class for good."""
@@ -64,7 +70,9 @@ class Viewer(Struct):
             own = list(run)
             settled.append(Scene(self.times[own[0]], self.times[min(own[-1] + 1, len(self.times) - 1)], name))
         goes_on = bool(self.scenes) and self.scenes[-1].name == settled[0].name
-        self.scenes += [Scene(self.scenes.pop().start, settled[0].end, settled[0].name), *settled[1:]] if goes_on else settled
+        self.scenes += (
+            [Scene(self.scenes.pop().start, settled[0].end, settled[0].name), *settled[1:]] if goes_on else settled
+        )
         self.state, self.times, self.features = states[-1], self.times[count:], self.features[count * 2 * len(NAMES) :]
         return settled
 
@@ -74,7 +82,11 @@ class Viewer(Struct):
 
     def _changes(self) -> Iterator[tuple[Scene, Scene, Scene]]:
         triples = zip(self.scenes, self.scenes[1:], self.scenes[2:], strict=False)
-        return (triple for triple in triples if triple[1].name not in CONTENT and {triple[0].name, triple[2].name} <= {*CONTENT})
+        return (
+            triple
+            for triple in triples
+            if triple[1].name not in CONTENT and {triple[0].name, triple[2].name} <= {*CONTENT}
+        )
 
     def _familiarity(self, start: float, end: float) -> float:
         return float(np.median([value for time, value in self.familiar if start <= time <= end] or [0.0]))
@@ -93,7 +105,10 @@ class Viewer(Struct):
         """To be asked once for each gap, in order."""
         if not self.scenes:
             return {}
-        trust, near = self._trust(end, start), [c for c in self._changes() if c[1].end >= end - _NEAR and c[1].start <= start + _NEAR]
+        trust, near = (
+            self._trust(end, start),
+            [c for c in self._changes() if c[1].end >= end - _NEAR and c[1].start <= start + _NEAR],
+        )
         chance = max((shipped_scenes().topic_start(*(scene.name for scene in change)) for change in near), default=0.03)
         before, after = self._familiarity(end - 2.5, end - 0.5), self._familiarity(start + 0.7, start + 2.7)
         found = {

@@ -16,7 +16,9 @@ _NEAR = 25.0  # seconds
 @lru_cache(maxsize=2000)
 def telling_words(text: str, language: str) -> dict[str, float]:
     """Stems, each weighed by its rarity."""
-    weights = ((piece.key, 5.3 - zipf(piece.written, language)) for word in text.split() for piece in pieces(word, language))
+    weights = (
+        (piece.key, 5.3 - zipf(piece.written, language)) for word in text.split() for piece in pieces(word, language)
+    )
     return {key: weight for key, weight in weights if weight > 0 and len(key) > 2}
 
 

@@ -17,7 +17,11 @@ def _overlap(shown: Sequence[list[str]], lines: Sequence[list[str]]) -> int:
     words = [word for line in lines for word in line]
     for first in range(len(shown)):
         old = [word for line in shown[first:] for word in line]
-        grown = len(old) > 1 and words[: len(old) - 1] == old[:-1] and "".join(words[len(old) - 1 : len(old)]).startswith(old[-1])
+        grown = (
+            len(old) > 1
+            and words[: len(old) - 1] == old[:-1]
+            and "".join(words[len(old) - 1 : len(old)]).startswith(old[-1])
+        )
         if words[: len(old)] == old:
             return len(old)
         if grown:

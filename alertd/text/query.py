@@ -93,7 +93,9 @@ def parse(query: str) -> Query:
         raise _syntax_error(query, error) from None
     node = _convert(tree, query, 0)
     if not is_positive(node):
-        raise QueryError(query, 0, "this would match nearly everything: put a word before NOT, as in rail AND NOT model")
+        raise QueryError(
+            query, 0, "this would match nearly everything: put a word before NOT, as in rail AND NOT model"
+        )
     return node
 
 
@@ -102,7 +104,9 @@ def _syntax_error(query: str, error: UnexpectedInput) -> QueryError:
     if token is None:
         return QueryError(query, error.pos_in_stream or 0, "this quotation mark is never closed")
     if token.type != "$END":
-        return QueryError(query, token.start_pos or 0, f"{token} does not belong here; to look for a word, put it in quotes")
+        return QueryError(
+            query, token.start_pos or 0, f"{token} does not belong here; to look for a word, put it in quotes"
+        )
     unclosed = query.count("(") > query.count(")")
     return QueryError(query, len(query), "a closing bracket is missing" if unclosed else "a word is missing")
 

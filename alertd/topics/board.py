@@ -30,23 +30,38 @@ def _windows(content: Content, size: int) -> list[Document]:
     """Overlapping by a third, and fewer in a very long text."""
     count = len(content.passages)
     step = max(size - size // 3, -(-count // _MOST_PASSAGES))
-    return [Document.of(content, slice(first, first + max(size, step))) for first in range(0, max(1, count - size // 3), step)]
+    return [
+        Document.of(content, slice(first, first + max(size, step)))
+        for first in range(0, max(1, count - size // 3), step)
+    ]
 
 
 def _explained(content: Content, document: Document, worth: dict[int, float]) -> tuple[str, int]:
     """The words that weighed most, and the index of a word in the sentence that did."""
-    weights = [sum(worth.get(number, 0.0) for number in word_ids(word.text, content.language)) for word in document.words]
+    weights = [
+        sum(worth.get(number, 0.0) for number in word_ids(word.text, content.language)) for word in document.words
+    ]
     ranked = sorted(zip(weights, (bare(word.text) for word in document.words), strict=True), reverse=True)
     best = {text.lower(): text for weight, text in ranked[:30] if weight > 0 and zipf(text, content.language) < 5.6}
-    first, _ = max(sentences(document.words), key=lambda span: sum(weights[slice(*span)]) / (span[1] - span[0] + 10), default=(0, 0))
-    offset = next((index for index, word in enumerate(content.words) if word is document.words[0]), 0) if document.words else 0
+    first, _ = max(
+        sentences(document.words),
+        key=lambda span: sum(weights[slice(*span)]) / (span[1] - span[0] + 10),
+        default=(0, 0),
+    )
+    offset = (
+        next((index for index, word in enumerate(content.words) if word is document.words[0]), 0)
+        if document.words
+        else 0
+    )
     return f" (weighed most: {', '.join([*best.values()][:4])})" if best else "", offset + first
 
 
 def _worth(model: Linear, bag: Bag, column: int, per_word: int = 1) -> dict[int, float]:
     rows, known = model.rows(bag)
     worth: dict[int, float] = {}
-    for number, value in zip((bag.ids[known] // per_word).tolist(), (rows[:, column] * bag.values[known]).tolist(), strict=True):
+    for number, value in zip(
+        (bag.ids[known] // per_word).tolist(), (rows[:, column] * bag.values[known]).tolist(), strict=True
+    ):
         worth[number] = worth.get(number, 0.0) + value
     return worth
 
@@ -57,17 +72,31 @@ class TopicScores:
     def __init__(self, classifier: Classifier, content: Content, methods: set[str]) -> None:
         self._classifier, self._content, self._parts = classifier, content, _windows(content, 1)
         self._odds = classifier.odds(self._parts, methods & classifier.calibrations.keys() | {FUSION})
-        self.scores = {name: expit((odds.max(axis=0) + odds.mean(axis=0)) / 2 + classifier.lean).tolist() for name, odds in self._odds.items()}
+        self.scores = {
+            name: expit((odds.max(axis=0) + odds.mean(axis=0)) / 2 + classifier.lean).tolist()
+            for name, odds in self._odds.items()
+        }
 
     def verdict(self, topic: str, method: str = FUSION, *, reasons: bool = True) -> Verdict:
         method = method if method in self.scores else FUSION
         column, hmm = self._classifier.topics.index(topic), self._classifier.methods.hmm
-        score, importance = self.scores[method][column], self._classifier.calibration(method, self._content.language).importance
-        methods = tuple((name, round(own[column], 3), importance.get(name, 0.0)) for name, own in self.scores.items() if name != FUSION)
+        score, importance = (
+            self.scores[method][column],
+            self._classifier.calibration(method, self._content.language).importance,
+        )
+        methods = tuple(
+            (name, round(own[column], 3), importance.get(name, 0.0))
+            for name, own in self.scores.items()
+            if name != FUSION
+        )
         if not reasons or score < _WORTH_EXPLAINING:
             return Verdict(score, f"not about {topic}", 0, methods)
         part = self._parts[int(self._odds[method][:, column].argmax())]
-        worth = _worth(hmm.ratios, observations(part), column) if hmm and self._content.language == self._classifier.language else {}
+        worth = (
+            _worth(hmm.ratios, observations(part), column)
+            if hmm and self._content.language == self._classifier.language
+            else {}
+        )
         words, focus = _explained(self._content, part, worth)
         return Verdict(score, f"about {topic}{words}", focus, methods)
 
@@ -103,7 +132,9 @@ class SubjectBoard:
                 odds[:, column] = subject.mmi.scores(documents)[:, 0] * subject.mmi_odds[0] + subject.mmi_odds[1]
         odds[1:] -= _PART_OF_STORY
         found = []
-        for column, (row, score) in enumerate(zip(odds.argmax(axis=0).tolist(), expit(odds.max(axis=0).astype(float)).tolist(), strict=True)):
+        for column, (row, score) in enumerate(
+            zip(odds.argmax(axis=0).tolist(), expit(odds.max(axis=0).astype(float)).tolist(), strict=True)
+        ):
             methods = self._methods(column, parts[row, column]) if explain else ()
             if score < _WORTH_EXPLAINING:
                 found.append(Verdict(score, f"not about {self.names[column]}", 0, methods))
@@ -115,11 +146,20 @@ class SubjectBoard:
     def _worth(self, column: int, features: Features) -> dict[int, float]:
         subject, words = self.subjects[column], mapped(features.words)
         described, learned = (_worth(model, words, 0, 3) for model in (subject.scorer.description, subject.scorer.svm))
-        return {key: subject.weights[0] * described.get(key, 0) + subject.weights[1] * learned.get(key, 0) for key in described | learned}
+        return {
+            key: subject.weights[0] * described.get(key, 0) + subject.weights[1] * learned.get(key, 0)
+            for key in described | learned
+        }
 
     def _methods(self, column: int, parts: Vector) -> tuple[tuple[str, float, float], ...]:
         """A part's weight is its share of the fused odds' slope, each part being measured in its own log odds."""
         factors, biases = self.subjects[column].alone.T
         slopes = np.divide(self._mixing[0][column], factors, out=np.zeros(len(PARTS)), where=factors > 0)
-        rows = zip(PARTS, expit(parts * factors + biases).tolist(), (slopes / max(slopes.sum(), 1e-9)).tolist(), factors, strict=True)
+        rows = zip(
+            PARTS,
+            expit(parts * factors + biases).tolist(),
+            (slopes / max(slopes.sum(), 1e-9)).tolist(),
+            factors,
+            strict=True,
+        )
         return tuple((name, round(score, 3), round(weight, 3)) for name, score, weight, factor in rows if factor > 0)

@@ -16,7 +16,12 @@ from alertd.topics.word_hmm import WordHmm
 
 FUSION = "fusion"
 Trainer = Callable[[Sequence[Document], Labels], Method]
-TRAINERS: dict[str, Trainer] = {"hmm": WordHmm.fit, "mmi": CharacterMmi.fit, "svm": ChiSquaredSvm.fit, "embedding": Meaning.fit}
+TRAINERS: dict[str, Trainer] = {
+    "hmm": WordHmm.fit,
+    "mmi": CharacterMmi.fit,
+    "svm": ChiSquaredSvm.fit,
+    "embedding": Meaning.fit,
+}
 _ENOUGH_TO_HOLD_OUT = 2000  # documents; with fewer, every one is held out in turn
 
 
@@ -58,7 +63,9 @@ class Calibration:
         return cls(dict(zip(scores, weights.astype(np.float32), strict=True)), bias, importance)
 
     def odds(self, scores: Mapping[str, Vector]) -> Vector:
-        return np.asarray(sum(_cues(scores[name]) @ weights for name, weights in self.weights.items()) + self.bias, np.float32)
+        return np.asarray(
+            sum(_cues(scores[name]) @ weights for name, weights in self.weights.items()) + self.bias, np.float32
+        )
 
 
 @dataclass(frozen=True)
@@ -71,7 +78,11 @@ class Classifier:
 
     @classmethod
     def fit(
-        cls, documents: Sequence[Document], labels: Labels, topics: Sequence[str], trainers: Mapping[str, Trainer] = TRAINERS
+        cls,
+        documents: Sequence[Document],
+        labels: Labels,
+        topics: Sequence[str],
+        trainers: Mapping[str, Trainer] = TRAINERS,
     ) -> Self:
         order = np.random.default_rng(0).permutation(len(documents))
         order = order[np.argsort(labels[order].argmax(axis=1), kind="stable")]

@@ -67,7 +67,9 @@ class Document:
         chosen = content.passages[passages]
         whole = len(chosen) == len(content.passages)
         words = content.words if whole else content.words[chosen[0].first : chosen[-1].stop]
-        lines = (line for line in content.screen if whole or (line.start <= words[-1].end and words[0].start <= line.end))
+        lines = (
+            line for line in content.screen if whole or (line.start <= words[-1].end and words[0].start <= line.end)
+        )
         return cls(words, [word for line in lines for word in line.words], mean(chosen), content.language)
 
     @cached_property
@@ -85,6 +87,9 @@ class Document:
     @cached_property
     def characters(self) -> tuple[NDArray[np.uint8], Vector]:
         """Each character as one of 32 values, and the posterior of its word."""
-        texts = [(f"{fold(text)} ".encode("ascii", "replace"), weight) for text, weight in readings([*self.words, *self.screen])]
+        texts = [
+            (f"{fold(text)} ".encode("ascii", "replace"), weight)
+            for text, weight in readings([*self.words, *self.screen])
+        ]
         codes = _CODES[np.frombuffer(b"".join(text for text, _ in texts), np.uint8)]
         return codes, np.repeat(np.array([weight for _, weight in texts], np.float32), [len(text) for text, _ in texts])

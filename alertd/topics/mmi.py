@@ -35,7 +35,9 @@ def _features(grams: Ids, span: int) -> Vector:
     """One-hot characters. Doubling those within is the same as writing both windows out."""
     features = np.zeros((len(grams), span, SYMBOLS), np.float32)
     for place in range(span):
-        features[np.arange(len(grams)), place, grams // SYMBOLS**place % SYMBOLS] = 2**0.5 if 0 < place < span - 1 else 1
+        features[np.arange(len(grams)), place, grams // SYMBOLS**place % SYMBOLS] = (
+            2**0.5 if 0 < place < span - 1 else 1
+        )
     return features.reshape(len(grams), -1)
 
 
@@ -46,7 +48,10 @@ def _closeness(features: Vector, prototypes: Vector) -> Vector:
 
 def _quantise(grams: Ids, prototypes: Vector) -> Ids:
     span = prototypes.shape[1] // SYMBOLS
-    parts = (_closeness(_features(grams[at : at + 4096], span), prototypes).argmax(axis=1) for at in range(0, len(grams), 4096))
+    parts = (
+        _closeness(_features(grams[at : at + 4096], span), prototypes).argmax(axis=1)
+        for at in range(0, len(grams), 4096)
+    )
     return np.concatenate([np.zeros(0, np.int64), *parts])
 
 
@@ -79,7 +84,11 @@ def train_codebook(grams: Ids, joint: Vector, span: int, size: int, steps: int =
     batches = random.choice(len(grams), (steps, _BATCH), p=mass / mass.sum())
     for step, batch in enumerate(batches):
         if step % 100 == 0:
-            table = _table(_quantise(grams, prototypes), joint, len(prototypes)) + 0.05 * joint.sum(axis=0) / len(prototypes) + 1e-12
+            table = (
+                _table(_quantise(grams, prototypes), joint, len(prototypes))
+                + 0.05 * joint.sum(axis=0) / len(prototypes)
+                + 1e-12
+            )
             posteriors = np.log(table / table.sum(axis=1, keepdims=True))
         features = _features(grams[batch], span)
         soft = _SHARPNESS * _closeness(features, prototypes)
@@ -105,7 +114,9 @@ class CharacterMmi:
         # Rare topics count for more than their share, or the codebook would be spent on the common ones.
         joint = np.asarray(counts.T @ (classes / np.maximum(classes.sum(axis=0), 1) ** 0.5))
         shared = np.flatnonzero(counts.getnnz(axis=0) >= min(3, len(documents) // 10))
-        prototypes = train_codebook(grams[shared], joint[shared], window + 1, size).astype(np.float16).astype(np.float32)
+        prototypes = (
+            train_codebook(grams[shared], joint[shared], window + 1, size).astype(np.float16).astype(np.float32)
+        )
         coded = _coded(counts, grams, prototypes)
         general = np.asarray(coded.mean(axis=0)).ravel() + 1e-6
         return cls(prototypes, log_ratios(coded, labels, general, 0.9))
@@ -117,6 +128,10 @@ class CharacterMmi:
 
 def _coded(counts: Any, grams: Ids, prototypes: Vector) -> Any:
     """Each document's shares of runs, as shares of prototypes."""
-    coded = type(counts)((counts.data, _quantise(grams, prototypes)[counts.indices], counts.indptr), (counts.shape[0], len(prototypes)), copy=True)
+    coded = type(counts)(
+        (counts.data, _quantise(grams, prototypes)[counts.indices], counts.indptr),
+        (counts.shape[0], len(prototypes)),
+        copy=True,
+    )
     coded.sum_duplicates()
     return coded

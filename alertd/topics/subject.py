@@ -43,7 +43,12 @@ class Scorer:
         """Indexed by story, subject and part."""
         words = [mapped(story.words) for story in stories]
         vectors = np.array([story.vector for story in stories])
-        parts = self.description(words), self.svm(words), self.hmm([story.shares for story in stories]), vectors @ self.embedding
+        parts = (
+            self.description(words),
+            self.svm(words),
+            self.hmm([story.shares for story in stories]),
+            vectors @ self.embedding,
+        )
         return np.stack(parts, axis=-1)
 
     @classmethod
@@ -81,7 +86,9 @@ def _described(world: World, descriptions: Sequence[Features]) -> tuple[Linear, 
     own, columns = matrix([Bag(d.words.ids, np.sqrt(d.words.values)) for d in descriptions])
     weights, columns = matrix([Bag(columns, unit(np.asarray(own.sum(axis=0))[0])), world.related(vector)])
     # The first of a word's three mapped features is the root of half its share.
-    return _linear(Bag(3 * columns, np.asarray(weights.sum(axis=0))[0] / _WORD_SPREAD * 0.5**0.5)), vector / _MEANING_SPREAD
+    return _linear(
+        Bag(3 * columns, np.asarray(weights.sum(axis=0))[0] / _WORD_SPREAD * 0.5**0.5)
+    ), vector / _MEANING_SPREAD
 
 
 class _Lessons:
@@ -104,7 +111,9 @@ class _Lessons:
         if not features.nnz:
             return _NOTHING
         size = np.sqrt(features.multiply(features).sum() / len(rows))
-        fitted = LinearSVC(C=0.3, class_weight="balanced", dual=True, tol=0.01, random_state=0).fit(features / size, self.labels[rows])
+        fitted = LinearSVC(C=0.3, class_weight="balanced", dual=True, tol=0.01, random_state=0).fit(
+            features / size, self.labels[rows]
+        )
         weights = fitted.coef_[0] * scale[scale > 0] / size
         return _linear(Bag(self.columns[scale > 0], weights * (np.abs(weights) > 0.003 * np.abs(weights).max())))
 
@@ -115,7 +124,12 @@ class _Lessons:
         general = np.asarray(self.shares[rows].mean(axis=0)).ravel() + 1e-5
         ratios = log_ratios(self.shares[rows], labels[:, None], general)[:, 0]
         direction = LogisticRegression(C=0.5, class_weight="balanced").fit(self.vectors[rows], labels).coef_.T
-        return Scorer(description, self._svm(rows), _linear(Bag(self.share_columns, ratios - ratios.min())), direction.astype(np.float32))
+        return Scorer(
+            description,
+            self._svm(rows),
+            _linear(Bag(self.share_columns, ratios - ratios.min())),
+            direction.astype(np.float32),
+        )
 
 
 def _odds(scores: Vector, labels: np.ndarray, slack: float = _SLACK) -> Vector:
@@ -125,7 +139,9 @@ def _odds(scores: Vector, labels: np.ndarray, slack: float = _SLACK) -> Vector:
     return np.array([1, -(others + (1 - slack) * apart)], np.float32) * np.float32(_STEEPNESS / apart)
 
 
-def _from_description(world: World, descriptions: Sequence[Features], counter: Sequence[Features], margin: float) -> Subject:
+def _from_description(
+    world: World, descriptions: Sequence[Features], counter: Sequence[Features], margin: float
+) -> Subject:
     words, vector = _described(world, descriptions)
     if counter:  # only what sets the counter-examples apart from the subject counts against a story
         against = unit(np.sum([story.vector for story in counter], axis=0))
@@ -138,9 +154,18 @@ def _from_description(world: World, descriptions: Sequence[Features], counter: S
 def _with_mmi(subject: Subject, examples: Sequence[Document], counter: Sequence[Document]) -> Subject:
     documents, labels = [*examples, *counter], np.arange(len(examples) + len(counter)) < len(examples)
     held = np.arange(len(labels)) % 3 == 0
-    trial = CharacterMmi.fit([d for d, out in zip(documents, held, strict=True) if not out], labels[~held, None], size=512)
+    trial = CharacterMmi.fit(
+        [d for d, out in zip(documents, held, strict=True) if not out], labels[~held, None], size=512
+    )
     odds = _odds(trial.scores([d for d, out in zip(documents, held, strict=True) if out])[:, 0], labels[held])
-    return Subject(subject.scorer, subject.weights, subject.bias, subject.alone, CharacterMmi.fit(documents, labels[:, None], size=512), odds)
+    return Subject(
+        subject.scorer,
+        subject.weights,
+        subject.bias,
+        subject.alone,
+        CharacterMmi.fit(documents, labels[:, None], size=512),
+        odds,
+    )
 
 
 def train(
@@ -157,7 +182,9 @@ def train(
     positive, negative = ([world.features(document) for document in documents] for documents in (examples, counter))
     if len(positive) < _FEW:  # whole stories are more like any story than a line of description is
         margin = 2.0 * len(positive) / (len(positive) + len(described))
-        return _from_description(world, [*described * len(positive), *described, *positive], negative, margin + 0.5 * (not described))
+        return _from_description(
+            world, [*described * len(positive), *described, *positive], negative, margin + 0.5 * (not described)
+        )
     centre = np.sum([story.vector for story in positive], axis=0)
     realism = min(1.0, (len(negative) + len(archive)) / _ENOUGH_OTHERS)
     for unlabelled in (archive, world.typical):
@@ -181,5 +208,7 @@ def train(
     final = lessons.scorer(np.arange(len(labels)), words)
     factor, bias = _odds(scores @ weights, labels, slack)
     alone = np.array([_odds(column, labels, slack) for column in scores.T])
-    subject = Subject(Scorer(words, final.svm, final.hmm, final.embedding + added[:, None]), weights * factor, float(bias), alone)
+    subject = Subject(
+        Scorer(words, final.svm, final.hmm, final.embedding + added[:, None]), weights * factor, float(bias), alone
+    )
     return _with_mmi(subject, examples, counter) if mmi and len(counter) >= _FEW else subject

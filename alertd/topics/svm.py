@@ -39,7 +39,11 @@ def distances(bags: Sequence[Bag], support: Any, columns: Ids) -> Vector:
         places, known = find(columns, bag.ids)
         shared = by_word[:, places[known]].tocoo()
         own = bag.values[known][shared.col]
-        found.append(bag.values.sum() + totals - 4 * np.bincount(shared.row, own * shared.data / (own + shared.data), len(totals)))
+        found.append(
+            bag.values.sum()
+            + totals
+            - 4 * np.bincount(shared.row, own * shared.data / (own + shared.data), len(totals))
+        )
     return np.array(found, np.float32)
 
 
@@ -56,7 +60,9 @@ def fit_linear(bags: Sequence[Bag], labels: Labels, cost: float, balance: str | 
     weights, bias = np.zeros((len(columns), labels.shape[1]), np.float16), np.full(labels.shape[1], -1, np.float32)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for topic in _learnable(labels) if len(columns) else ():
-            fitted = LinearSVC(C=cost, class_weight=balance, dual=True, tol=0.05, random_state=0).fit(features, labels[:, topic])
+            fitted = LinearSVC(C=cost, class_weight=balance, dual=True, tol=0.05, random_state=0).fit(
+                features, labels[:, topic]
+            )
             weights[:, topic], bias[topic] = fitted.coef_[0], fitted.intercept_[0]
     used = np.abs(weights).max(axis=1, initial=0) > 0.002
     return Linear(columns[used], weights[used], bias)
@@ -137,4 +143,6 @@ class ChiSquaredSvm:
             return self.model([mapped(bag) for bag in bags])
         shape = len(self.model.weights), len(self.model.columns)
         support = sparse.csr_matrix((self.support[2], tuple(self.support[:2].astype(int))), shape)
-        return np.asarray(np.exp(-self.width * distances(bags, support, self.model.columns)) @ self.model.weights + self.model.bias)
+        return np.asarray(
+            np.exp(-self.width * distances(bags, support, self.model.columns)) @ self.model.weights + self.model.bias
+        )

@@ -29,7 +29,9 @@ class Background:
         counts, columns = matrix([document.bag for document in documents])
         frequencies = np.asarray(counts.minimum(1).sum(axis=0), np.float32).ravel()
         ranked = np.sort(frequencies)[::-1]
-        stop, upper = (ranked[min(rank, len(ranked) // share)] for rank, share in ((_STOP_WORDS, 200), (_COMMONEST, 30)))
+        stop, upper = (
+            ranked[min(rank, len(ranked) // share)] for rank, share in ((_STOP_WORDS, 200), (_COMMONEST, 30))
+        )
         return cls(columns, frequencies, np.array([stop, upper, len(documents)], np.float32))
 
     def frequency(self, ids: Ids) -> Vector:

@@ -58,7 +58,9 @@ class World:
             for word, count in expected_counts([word for i in blend for word in documents[i].words], "en").items()
         ]
         typical = unit(np.array([vectors[blend].mean(axis=0) for blend in blends]))
-        return cls(background, centre, _coarse(axes), vocabulary, _coarse(meanings), np.array(counts).T, _coarse(typical))
+        return cls(
+            background, centre, _coarse(axes), vocabulary, _coarse(meanings), np.array(counts).T, _coarse(typical)
+        )
 
     def _features(self, counts: Bag, weighted: Bag, vector: Vector) -> Features:
         damped = np.log1p(counts.values)
@@ -85,7 +87,10 @@ class World:
     @cached_property
     def typical(self) -> list[Features]:
         story, word, count = self.typical_counts
-        bags = [Bag(word[story == number], count[story == number].astype(np.float32)) for number in range(len(self.typical_vectors))]
+        bags = [
+            Bag(word[story == number], count[story == number].astype(np.float32))
+            for number in range(len(self.typical_vectors))
+        ]
         return [self._features(bag, bag, vector) for bag, vector in zip(bags, self.typical_vectors, strict=True)]
 
     def related(self, vector: Vector) -> Bag:

@@ -25,4 +25,6 @@ def look(ocr: Ocr, block: Block, pictures: Pictures) -> tuple[Frames | None, tup
 def read_subtitle(ocr: Ocr, cue: Cue) -> Cue:
     """A bitmap subtitle as text."""
     picture = np.asarray(cv2.imdecode(np.frombuffer(cue.picture, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
-    return replace(cue, text="\n".join(text_of(words) for words in ocr.read_all(picture) if screen.is_legible(words)), picture=b"")
+    return replace(
+        cue, text="\n".join(text_of(words) for words in ocr.read_all(picture) if screen.is_legible(words)), picture=b""
+    )

@@ -36,12 +36,20 @@ def shrink(planes: list[Plane]) -> Plane:
     parts = []
     for plane in planes[:3]:
         step = max(1, plane.shape[1] // (3 * _SIZE[0]))
-        parts.append(cv2.resize(np.ascontiguousarray(plane[: max(1, int(len(plane) * _PICTURE)) : step, ::step]), _SIZE, interpolation=cv2.INTER_AREA))
+        parts.append(
+            cv2.resize(
+                np.ascontiguousarray(plane[: max(1, int(len(plane) * _PICTURE)) : step, ::step]),
+                _SIZE,
+                interpolation=cv2.INTER_AREA,
+            )
+        )
     return np.stack(parts, axis=-1).astype(np.uint8)
 
 
 def _correlation(a: Vector, b: Vector, floor: float) -> Vector:
-    return np.asarray((a * b).mean(axis=(1, 2)) / np.sqrt(((a * a).mean(axis=(1, 2)) + floor) * ((b * b).mean(axis=(1, 2)) + floor)))
+    return np.asarray(
+        (a * b).mean(axis=(1, 2)) / np.sqrt(((a * a).mean(axis=(1, 2)) + floor) * ((b * b).mean(axis=(1, 2)) + floor))
+    )
 
 
 def _before(values: Vector) -> Vector:
@@ -57,9 +65,13 @@ def _measure(small: Vector) -> Vector:
         share, place = across / across.sum(axis=1, keepdims=True), np.linspace(-1, 1, across.shape[1])
         centre = share @ place
         columns.append((centre, centre - _before(centre), np.sqrt(np.maximum(share @ place**2 - centre**2, 0))))
-    histograms = np.array([np.bincount(frame.ravel().astype(int) >> 4, minlength=16) for frame in light]) / light[0].size
+    histograms = (
+        np.array([np.bincount(frame.ravel().astype(int) >> 4, minlength=16) for frame in light]) / light[0].size
+    )
     intensity = np.log(np.abs(change).mean(axis=(1, 2)) + 0.2)
-    neighbours = np.delete(sliding_window_view(np.pad(intensity, 3, "reflect" if len(light) > 3 else "edge"), 7), 3, axis=1)
+    neighbours = np.delete(
+        sliding_window_view(np.pad(intensity, 3, "reflect" if len(light) > 3 else "edge"), 7), 3, axis=1
+    )
     detail = light - light.mean(axis=(1, 2), keepdims=True)
     steady = _correlation(change, _before(change), 0.5) * (np.abs(change) > 1).mean(axis=(1, 2))
     return np.column_stack([
@@ -76,5 +88,12 @@ def describe(times: list[float], small: list[Plane], start: float, end: float) -
     if not own:
         return None
     sampled = {int(2 * times[index]): index for index in reversed(own)}.values()
-    looks = ((round(times[i], 2), cv2.resize(small[i], _LOOK, interpolation=cv2.INTER_AREA).tobytes()) for i in sorted(sampled))
-    return Frames(tuple(round(times[i], 3) for i in own), _measure(np.array(small, np.float32))[own].astype("<f2").tobytes(), tuple(looks))
+    looks = (
+        (round(times[i], 2), cv2.resize(small[i], _LOOK, interpolation=cv2.INTER_AREA).tobytes())
+        for i in sorted(sampled)
+    )
+    return Frames(
+        tuple(round(times[i], 3) for i in own),
+        _measure(np.array(small, np.float32))[own].astype("<f2").tobytes(),
+        tuple(looks),
+    )

@@ -28,7 +28,9 @@ def model_folder() -> Path:
 
 
 def _tensor(picture: Plane, width: int, height: int) -> Vector:
-    resized = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA if height < len(picture) else cv2.INTER_LINEAR)
+    resized = cv2.resize(
+        picture, (width, height), interpolation=cv2.INTER_AREA if height < len(picture) else cv2.INTER_LINEAR
+    )
     return np.ascontiguousarray(np.broadcast_to(resized.astype(np.float32) / 127.5 - 1, (1, 3, height, width)))
 
 
@@ -48,12 +50,20 @@ def _word(letters: list[_Letter], scale: float) -> Word:
     share = confidence / weakest.probability * weakest.rival_probability
     rival = "".join(letter.rival if letter is weakest else letter.text for letter in letters)
     rivals = ((rival, round(share, 3)),) if share > 0.03 and rival.strip() else ()
-    return Word("".join(letter.text for letter in letters), letters[0].step * scale, (letters[-1].step + 1) * scale, round(confidence, 3), rivals)
+    return Word(
+        "".join(letter.text for letter in letters),
+        letters[0].step * scale,
+        (letters[-1].step + 1) * scale,
+        round(confidence, 3),
+        rivals,
+    )
 
 
 class Ocr:
     def __init__(self, folder: Path) -> None:
-        self._detector, self._reader = (Session(max(folder.glob(f"*_{kind}*.onnx")), guard=False) for kind in ("det", "rec"))
+        self._detector, self._reader = (
+            Session(max(folder.glob(f"*_{kind}*.onnx")), guard=False) for kind in ("det", "rec")
+        )
         self._alphabet = ["", *self._reader.metadata["character"].splitlines(), " "]
 
     def find(self, picture: Plane, top: int = 0, bottom: int | None = None) -> list[Box]:
@@ -65,8 +75,14 @@ class Ocr:
         for x, y, wide, high, area in cv2.connectedComponentsWithStats((heat > 0.3).astype(np.uint8))[2][1:].tolist():
             if wide > 1.5 * high >= 3 and area > 0.55 * wide * high and heat[y : y + high, x : x + wide].mean() > 0.45:
                 grown = 0.8 * wide * high / (wide + high) + 0.5  # the network marks each line shrunk
-                left, right = (int(np.clip(edge / scale, 0, picture.shape[1])) for edge in (x - 1.3 * grown, x + wide + 1.3 * grown))
-                upper, lower = (top + int(np.clip(edge * len(band) / rows, 0, len(band))) for edge in (y - grown, y + high + grown + 1))
+                left, right = (
+                    int(np.clip(edge / scale, 0, picture.shape[1]))
+                    for edge in (x - 1.3 * grown, x + wide + 1.3 * grown)
+                )
+                upper, lower = (
+                    top + int(np.clip(edge * len(band) / rows, 0, len(band)))
+                    for edge in (y - grown, y + high + grown + 1)
+                )
                 boxes.append((left, upper, right, lower))
         return [box for box in boxes if box[3] - box[1] > 5]
 
@@ -81,7 +97,11 @@ class Ocr:
                 step = max(run, key=lambda step: posteriors[step, code])
                 own, posteriors[step, [0, code]] = float(posteriors[step, code] + posteriors[step, 0]), 0
                 rival = int(posteriors[step].argmax())
-                letters.append(_Letter(self._alphabet[code], step, min(own, 1.0), self._alphabet[rival], float(posteriors[step, rival])))
+                letters.append(
+                    _Letter(
+                        self._alphabet[code], step, min(own, 1.0), self._alphabet[rival], float(posteriors[step, rival])
+                    )
+                )
         return letters, line.shape[1] / len(best)
 
     def read(self, line: Plane) -> list[Word]:

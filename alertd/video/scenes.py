@@ -48,10 +48,16 @@ def _train_class(name: str, runs: Sequence[Vector], everything: Vector) -> tuple
     states = _STATES.get(name, 1)
     if sum(map(len, runs)) < 10 * states:
         pool = np.concatenate(runs) if runs else everything
-        return np.tile(pool.mean(axis=0), (states, 1)), np.tile(everything.var(axis=0) + _FLOORS, (states, 1)), np.full((states, states), 1 / states)
+        return (
+            np.tile(pool.mean(axis=0), (states, 1)),
+            np.tile(everything.var(axis=0) + _FLOORS, (states, 1)),
+            np.full((states, states), 1 / states),
+        )
     frames = np.concatenate(runs)
     blurred = frames + np.random.default_rng(0).normal(0, np.sqrt(_FLOORS), frames.shape)
-    fitted = _hmm(states, n_iter=12, transmat_prior=2.0, means_weight=0.1, means_prior=frames.mean(axis=0)).fit(blurred, [*map(len, runs)])
+    fitted = _hmm(states, n_iter=12, transmat_prior=2.0, means_weight=0.1, means_prior=frames.mean(axis=0)).fit(
+        blurred, [*map(len, runs)]
+    )
     return fitted.means_, np.maximum(np.diagonal(fitted.covars_, axis1=1, axis2=2), _FLOORS), fitted.transmat_
 
 
@@ -67,7 +73,9 @@ class SceneModel:
     def fit(cls, runs: Sequence[tuple[str, Vector]], changes: Sequence[tuple[str, str, str, bool]]) -> Self:
         """`runs` are labelled stretches of frames; `changes` say whether each change began a topic."""
         everything = np.concatenate([frames for _, frames in runs])
-        own = {name: [frames for label, frames in runs if label == name and len(frames)] for name in (*CONTENT, *EFFECTS)}
+        own = {
+            name: [frames for label, frames in runs if label == name and len(frames)] for name in (*CONTENT, *EFFECTS)
+        }
         parts = {name: _train_class(name, frames, everything) for name, frames in own.items()}
         for name in ("cut", "av cut"):  # real cuts include jumps within one set-up, which change the picture less
             parts[name] = parts[name][0], _CUT_SPREAD * parts[name][1], parts[name][2]
@@ -84,7 +92,13 @@ class SceneModel:
         chances = counts + 0.2
 
         units = [*((name, name) for name in CONTENT), *((effect, before) for before in CONTENT for effect in EFFECTS)]
-        spans = dict(zip(units, (slice(*ends) for ends in pairwise(np.cumsum([0, *(len(parts[name][0]) for name, _ in units)]))), strict=True))
+        spans = dict(
+            zip(
+                units,
+                (slice(*ends) for ends in pairwise(np.cumsum([0, *(len(parts[name][0]) for name, _ in units)]))),
+                strict=True,
+            )
+        )
         names = [name for name, _ in units for _ in parts[name][0]]
         transitions = np.zeros((len(names), len(names)))
         for (name, before), span in spans.items():
@@ -93,10 +107,14 @@ class SceneModel:
             transitions[span, span] = (1 - leave[:, None]) * parts[name][2]
             seen = chances[CONTENT.index(before)]
             onward = seen.sum(axis=1) if name in CONTENT else seen[EFFECTS.index(name)]
-            targets = [(effect, name) for effect in EFFECTS] if name in CONTENT else [(after, after) for after in CONTENT]
+            targets = (
+                [(effect, name) for effect in EFFECTS] if name in CONTENT else [(after, after) for after in CONTENT]
+            )
             for target, share in zip(targets, onward / onward.sum(), strict=True):
                 size, share = len(parts[target[0]][0]), share * (_RELUCTANCE if target[0] in EFFECTS[2:] else 1)
-                transitions[span, spans[target]] = np.outer(leave * share, np.eye(size)[0] if target[0] in _SHORTEST else np.full(size, 1 / size))
+                transitions[span, spans[target]] = np.outer(
+                    leave * share, np.eye(size)[0] if target[0] in _SHORTEST else np.full(size, 1 / size)
+                )
         means, variances = (np.concatenate([parts[name][kind] for name, _ in units]) for kind in (0, 1))
         transitions /= transitions.sum(axis=1, keepdims=True)
         return cls(names, means, variances, transitions, (starts + 2 * usual) / (counts + 2))
@@ -104,7 +122,12 @@ class SceneModel:
     def decode(self, frames: Vector, previous: int | None) -> list[int]:
         """Viterbi's states, going on from the state of the frame before."""
         model = _hmm(len(self.names))
-        model.n_features, model.means_, model.covars_, model.transmat_ = len(STREAMS), self.means, self.variances, self.transitions
+        model.n_features, model.means_, model.covars_, model.transmat_ = (
+            len(STREAMS),
+            self.means,
+            self.variances,
+            self.transitions,
+        )
         model.startprob_ = self._opening if previous is None else self.transitions[previous]
         return list(model.decode(frames)[1].tolist())
 

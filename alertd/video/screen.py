@@ -24,7 +24,12 @@ _LEGIBLE = 0.6
 
 def sample(luminance: Plane) -> Plane:
     scale = _WIDEST / luminance.shape[1]
-    return np.asarray(cv2.resize(luminance, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) if scale < 1 else luminance.copy(), np.uint8)
+    return np.asarray(
+        cv2.resize(luminance, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        if scale < 1
+        else luminance.copy(),
+        np.uint8,
+    )
 
 
 def _crop(picture: Plane, box: Box) -> Plane:
@@ -88,7 +93,9 @@ class _Search:
         rows = np.asarray(cv2.blur((steady & changed).astype(np.float32), _CELL).max(axis=1) > _DENSE)
         scale = len(now) / len(self.frames[0])
         for line in self.lines:  # one that has just gone may have been replaced, or have come back
-            rows[int(line.box[1] * scale) : int(line.box[3] * scale)] |= bool(line.words) and index - 2 <= line.last < index
+            rows[int(line.box[1] * scale) : int(line.box[3] * scale)] |= (
+                bool(line.words) and index - 2 <= line.last < index
+            )
         for box, _ in self.tickers:
             rows[int(box[1] * scale) : int(box[3] * scale) + 1] = False
         return runs(np.convolve(rows, np.ones(25), "same")[: len(rows)] > 0)
@@ -104,7 +111,11 @@ class _Search:
             picture, later = _crop(frame, box), _crop(following, box)
             if _unchanged(picture, later):
                 self._read(box, picture, index)
-            elif box[2] - box[0] > frame.shape[1] / 6 and abs(2 * box[1] / len(frame) - 1) > 0.5 and (ticker.shift(picture, later) or 0) > 3:
+            elif (
+                box[2] - box[0] > frame.shape[1] / 6
+                and abs(2 * box[1] / len(frame) - 1) > 0.5
+                and (ticker.shift(picture, later) or 0) > 3
+            ):
                 self.tickers.append(((0, box[1], frame.shape[1], box[3]), index))
                 known.append(self.tickers[-1][0])
 
@@ -123,11 +134,20 @@ class _Search:
         found = []
         for line in (line for line in self.lines if line.words):
             start, end = round(self.times[line.first], 2), round(self.times[line.last] + INTERVAL, 2)
-            found.append(Reading(start, end, self._shares(line.box), tuple(replace(word, start=start, end=end) for word in line.words)))
+            found.append(
+                Reading(
+                    start,
+                    end,
+                    self._shares(line.box),
+                    tuple(replace(word, start=start, end=end) for word in line.words),
+                )
+            )
         for box, first in self.tickers:
             strips = [_crop(frame, box) for frame in self.frames[first:]]
             columns = ticker.extent(strips)
-            if columns.stop - columns.start > box[2] / 4 and is_legible(words := ticker.read(self.ocr, self.times[first:], [s[:, columns] for s in strips])):
+            if columns.stop - columns.start > box[2] / 4 and is_legible(
+                words := ticker.read(self.ocr, self.times[first:], [s[:, columns] for s in strips])
+            ):
                 found.append(Reading(words[0].start, words[-1].end, self._shares(box), tuple(words), scrolling=True))
         return found
 
@@ -135,7 +155,9 @@ class _Search:
 def read(ocr: Ocr, times: Sequence[float], frames: Sequence[Plane]) -> tuple[Reading, ...]:
     """Where the picture changes size, each stretch is read by itself."""
     found: list[Reading] = []
-    for first, stop in pairwise([0, *(i for i in range(1, len(frames)) if frames[i].shape != frames[i - 1].shape), len(frames)]):
+    for first, stop in pairwise(
+        [0, *(i for i in range(1, len(frames)) if frames[i].shape != frames[i - 1].shape), len(frames)]
+    ):
         if stop > first and min(frames[first].shape) >= 48:
             search = _Search(ocr, times[first:stop], frames[first:stop])
             search.run()

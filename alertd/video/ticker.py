@@ -39,7 +39,11 @@ def extent(strips: Sequence[Plane]) -> slice:
         if moved := shift(before, after):
             old, new = _strokes(before), _strokes(after)
             explained = (np.abs(old - new)[:, :-moved] - 1.5 * np.abs(old[:, moved:] - new[:, :-moved])).mean(axis=0)
-            gain += np.pad(explained, (0, moved), "reflect") if np.abs(old - new)[:, -moved:].mean() > 15 else np.pad(explained, (0, moved))
+            gain += (
+                np.pad(explained, (0, moved), "reflect")
+                if np.abs(old - new)[:, -moved:].mean() > 15
+                else np.pad(explained, (0, moved))
+            )
     moving = smooth(gain, 2 * len(strips[0])) > 0.1 * max(float(gain.max()), 1)
     return slice(*max(runs(moving), key=lambda run: run[1] - run[0], default=(0, 0)))
 
@@ -62,7 +66,10 @@ def read(ocr: Ocr, times: Sequence[float], strips: Sequence[Plane]) -> list[Word
     words: list[Word] = []
     left, size = 0, _PIECE * len(strip)
     while True:
-        found = [replace(word, start=word.start + left, end=word.end + left) for word in ocr.read(strip[:, left : left + size])]
+        found = [
+            replace(word, start=word.start + left, end=word.end + left)
+            for word in ocr.read(strip[:, left : left + size])
+        ]
         last = left + size >= strip.shape[1]
         kept = found[:-1] if last or len(found) < 4 else found[:-2]
         words += [word for word in kept if not words or word.start >= words[-1].end]

@@ -24,13 +24,23 @@ def page(visit: Member, before: Before = None) -> Response:
     feed = visit.links.sign("feed", visit.now, user, visit.email_of(user) or "")
     manage = visit.links.sign("mail", visit.now, user, visit.email_of(user) or "")
     entries = alerts.page(visit.db, user, before, PAGE)
-    return visit.page("alerts.html", entries=entries, more=len(entries) == PAGE, feed=feed, manage=manage, before=before, clips=clips.of_profile(visit.db, user))
+    return visit.page(
+        "alerts.html",
+        entries=entries,
+        more=len(entries) == PAGE,
+        feed=feed,
+        manage=manage,
+        before=before,
+        clips=clips.of_profile(visit.db, user),
+    )
 
 
 def mark(visit: Visit, number: int, *, relevant: bool) -> None:
     alert = alerts.get(visit.db, number) if 0 < number < 2**63 else None
     own = alert and alert.match.profile == visit.user
-    story = alert and own and (stories.get(visit.db, alert.story) if alert.story else open_story(visit.db, alert.recording))
+    story = (
+        alert and own and (stories.get(visit.db, alert.story) if alert.story else open_story(visit.db, alert.recording))
+    )
     if not alert or not story:
         raise HTTPException(404, "There is no such alert, or its story is no longer kept.")
     alerts.mark(visit.db, alert, story.content, relevant=relevant)
@@ -49,7 +59,9 @@ def atom(visit: Anyone, token: str) -> Response:
         raise HTTPException(401, "That feed's address has expired. Sign in for a new one.")
     found = [alert for alert, _ in alerts.page(visit.db, user, None, 2 * PAGE) if not alert.match.held_back]
     text = bytes(visit.page("feed.xml", user=user, alerts=found, timestamp=timestamp).body)
-    return Response(text.translate(None, bytes(range(32)).translate(None, b"\t\n\r")), media_type="application/atom+xml")
+    return Response(
+        text.translate(None, bytes(range(32)).translate(None, b"\t\n\r")), media_type="application/atom+xml"
+    )
 
 
 def _own_clip(visit: Visit, name: str) -> str:

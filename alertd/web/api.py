@@ -65,7 +65,10 @@ def clip(viewing: story.Viewed, start: Annotated[float, Body()], end: Annotated[
 @router.get("/alerts")
 def own_alerts(visit: Member, before: Before = None, limit: Limit = 50) -> list[OwnAlert]:
     """Newest first. For the next page, pass the last number as `before`."""
-    return [OwnAlert(alert.id, marked, Row.of(alert, visit.zone)) for alert, marked in alerts.page(visit.db, visit.user or "", before, limit)]
+    return [
+        OwnAlert(alert.id, marked, Row.of(alert, visit.zone))
+        for alert, marked in alerts.page(visit.db, visit.user or "", before, limit)
+    ]
 
 
 @router.post("/alerts/{number}/mark", status_code=204)

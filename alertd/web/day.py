@@ -25,7 +25,11 @@ class Entry:
 
 def entries(visit: Visit, channel: str, day: date) -> list[Entry]:
     since, until = Days(day, day, visit.zone).period
-    found = [Entry(s.kind, s.aired, s.aired + s.end - s.start, s.title, s.id) for s in stories.outlines(visit.db, channel, since, until) if s.aired]
+    found = [
+        Entry(s.kind, s.aired, s.aired + s.end - s.start, s.title, s.id)
+        for s in stories.outlines(visit.db, channel, since, until)
+        if s.aired
+    ]
     gaps = (gap for gap in coverage.gaps(visit.db, since, until) if gap.channel == channel)
     found += [Entry("gap", max(gap.began, since), min(gap.ended or visit.now, until), gap.reason) for gap in gaps]
     return sorted(found, key=lambda entry: entry.begins)
@@ -41,6 +45,10 @@ def page(visit: Member, channel: str = "", day: Day = None) -> Response:
     hours = [
         (hour, inside)
         for hour in range(int(since), int(until), _HOUR)
-        if (inside := [entry for entry in found if entry.begins < hour + _HOUR and (entry.ends > hour or entry.begins >= hour)])
+        if (
+            inside := [
+                entry for entry in found if entry.begins < hour + _HOUR and (entry.ends > hour or entry.begins >= hour)
+            ]
+        )
     ]
     return visit.page("day.html", channels=channels, channel=channel, day=day, hours=hours, one_day=timedelta(days=1))

@@ -18,7 +18,11 @@ from alertd.web.visit import Member, Visit
 
 router = APIRouter()
 PAGE, MOST_EXPORTED = 20, 10_000
-Day = Annotated[Annotated[date, Field(ge=date(1900, 1, 1), le=date(2200, 1, 1))] | None, BeforeValidator(lambda text: text or None), Query()]
+Day = Annotated[
+    Annotated[date, Field(ge=date(1900, 1, 1), le=date(2200, 1, 1))] | None,
+    BeforeValidator(lambda text: text or None),
+    Query(),
+]
 
 
 @dataclass
@@ -35,7 +39,10 @@ class Asked:
         return Search.of(visit.db, self.q, scope, visit.site.engine.listen if self.audio else None)
 
     def rows(self, visit: Visit, limit: int) -> list[export.Row]:
-        return [export.Row.of(r.alerts[0], visit.zone, r.caveat) for r in islice(self.search(visit).results(self.before), limit)]
+        return [
+            export.Row.of(r.alerts[0], visit.zone, r.caveat)
+            for r in islice(self.search(visit).results(self.before), limit)
+        ]
 
 
 Question = Annotated[Asked, Depends()]
@@ -56,7 +63,12 @@ def _chart(visit: Visit, asked: Asked, search: Search, results: list[Result]) ->
 
 @router.get("/search")
 def page(visit: Member, asked: Question) -> Response:
-    values: dict[str, object] = {"asked": asked, "channels": recordings.channels(visit.db), "results": None, "error": None}
+    values: dict[str, object] = {
+        "asked": asked,
+        "channels": recordings.channels(visit.db),
+        "results": None,
+        "error": None,
+    }
     try:
         if asked.q.strip():
             search = asked.search(visit)
@@ -71,6 +83,10 @@ def page(visit: Member, asked: Question) -> Response:
 def as_csv(visit: Member, asked: Question) -> Response:
     rows = asked.rows(visit, MOST_EXPORTED + 1)
     if len(rows) > MOST_EXPORTED:
-        return visit.page("message.html", 422, message=f"More than {MOST_EXPORTED:,} stories match. Choose a shorter period, or use alertd search.")
+        return visit.page(
+            "message.html",
+            422,
+            message=f"More than {MOST_EXPORTED:,} stories match. Choose a shorter period, or use alertd search.",
+        )
     text = "\ufeff" + "".join(export.csv_lines(rows))  # the mark tells a spreadsheet that it is UTF-8
     return Response(text, media_type="text/csv", headers={"Content-Disposition": 'attachment; filename="mentions.csv"'})

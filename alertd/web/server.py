@@ -15,7 +15,11 @@ class Server:
     def __init__(self, site: Site) -> None:
         self._address = site.settings().web.listen
         # No access log: addresses hold keys.
-        self._server = uvicorn.Server(uvicorn.Config(create(site), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=1))
+        self._server = uvicorn.Server(
+            uvicorn.Config(
+                create(site), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=1
+            )
+        )
 
     def __enter__(self) -> Self:
         host, port = self._address

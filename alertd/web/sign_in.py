@@ -29,7 +29,9 @@ def _mail_links(site: Site, email: str) -> None:
     with Database(site.state) as db:
         links, address = Links(db.secret(), settings.web.address), next(iter(users.values()))
         lines = [f"As {name or 'the operator'}: {links.to_sign_in(name, own, now)}" for name, own in users.items()]
-        text = "\n\n".join([*lines, "A link works for 15 minutes. If you did not ask for it, nothing needs to be done."])
+        text = "\n\n".join(
+            [*lines, "A link works for 15 minutes. If you did not ask for it, nothing needs to be done."]
+        )
         with db.write():
             if outbox.posted_since(db, address, now - 3600, ("sign-in",)) < SIGN_INS_PER_HOUR:
                 outbox.post(db, outbox.Mail("sign-in", "", address, now, subject="Your link to sign in", body=text))

@@ -40,17 +40,25 @@ def _viewing(visit: Anyone, name: str, key: str = "") -> Viewing:
     granted = _alert(db, claims[0]) if claims else None
     by_key = granted is not None and name in (granted.story, f"alert-{granted.id}")
     if not by_key and visit.user is None:
-        raise HTTPException(401, "That link has expired, or is for another story. Please sign in." if key else "Please sign in.")
+        raise HTTPException(
+            401, "That link has expired, or is for another story. Please sign in." if key else "Please sign in."
+        )
     alert = granted if by_key else _alert(db, name.removeprefix("alert-")) if name.startswith("alert-") else None
     owner = granted.match.profile if granted and by_key else visit.user or ""
     if alert and alert.match.profile != owner:
         raise HTTPException(404, "There is no such story.")
-    story = open_story(db, alert.recording) if alert and not alert.story else stories.get(db, (alert and alert.story) or name)
+    story = (
+        open_story(db, alert.recording)
+        if alert and not alert.story
+        else stories.get(db, (alert and alert.story) or name)
+    )
     if story is None:
         raise HTTPException(404, "There is no such story, or it is no longer kept.")
     if alert and not alert.story:
         return Viewing(visit, replace(story, title=alert.title), [alert], key)
-    return Viewing(visit, story, sorted(alerts.of_story(db, story.id, owner), key=lambda own: own != alert), key if by_key else "")
+    return Viewing(
+        visit, story, sorted(alerts.of_story(db, story.id, owner), key=lambda own: own != alert), key if by_key else ""
+    )
 
 
 Viewed = Annotated[Viewing, Depends(_viewing)]
@@ -75,7 +83,9 @@ def page(viewing: Viewed, name: str, at: float | None = None) -> Response:
 def play(viewing: Viewed, end: float | None = None) -> Response:
     """`end` holds a story that is still on the air to the length that its page showed."""
     story = viewing.story
-    return FileResponse(clips.stored(viewing.visit.db, clips.CACHED, story, story.start, min(story.end, end or story.end)))
+    return FileResponse(
+        clips.stored(viewing.visit.db, clips.CACHED, story, story.start, min(story.end, end or story.end))
+    )
 
 
 @router.get("/stories/{name}/subtitles.vtt")
@@ -87,7 +97,9 @@ def make_clip(viewing: Viewing, start: float, end: float) -> FileResponse:
     """It is saved for one who is signed in."""
     visit, story = viewing.visit, viewing.story
     start, end = max(start, story.start), min(end, story.end)
-    path = clips.stored(visit.db, clips.CACHED if visit.user is None else clips.SAVED, story, start, end, visit.user or "")
+    path = clips.stored(
+        visit.db, clips.CACHED if visit.user is None else clips.SAVED, story, start, end, visit.user or ""
+    )
     if visit.user is not None:
         saved.add(visit.db, path.name, visit.user, f"{story.recording.channel}: {story.title}", visit.now)
     return FileResponse(path, filename=f"clip-{story.id[:8]}{path.suffix}")

@@ -27,7 +27,11 @@ def show(visit: Anyone, token: str) -> Response:
 
 
 @router.post("/mail/{token}")
-def change(visit: Anyone, token: str, action: Annotated[Literal["resume", "day", "week", "unsubscribe"], Form()] = "unsubscribe") -> Response:
+def change(
+    visit: Anyone,
+    token: str,
+    action: Annotated[Literal["resume", "day", "week", "unsubscribe"], Form()] = "unsubscribe",
+) -> Response:
     """RFC 8058's one click names no action."""
     outbox.pause(visit.db, *_subscription(visit, token), visit.now + _PAUSES[action])
     return show(visit, token)

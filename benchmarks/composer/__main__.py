@@ -56,11 +56,20 @@ class Studio:
         frames = pictures.clip(self.footage[random.integers(len(self.footage))])
         start = int(random.integers(max(1, len(frames) - 40)))
         # Real reports hold cuts of their own, which the labels would miss; a short stretch seldom does.
-        return pictures.camera(pictures.looping(frames[start : start + 40] if self.faces else frames, start), random, random.choice([0, 1, 1, 2]))
+        return pictures.camera(
+            pictures.looping(frames[start : start + 40] if self.faces else frames, start),
+            random,
+            random.choice([0, 1, 1, 2]),
+        )
 
     def voice(self) -> Voice:
         random = self.random
-        return Voice(str(random.choice(["ljspeech", "john"])), random.uniform(0.88, 1.14), random.uniform(1.0, 1.25), random.choice([0.001, 0.003, 0.008]))
+        return Voice(
+            str(random.choice(["ljspeech", "john"])),
+            random.uniform(0.88, 1.14),
+            random.uniform(1.0, 1.25),
+            random.choice([0.001, 0.003, 0.008]),
+        )
 
 
 def compose(studio: Studio, texts: Iterator[list[str]], stories: int = 7) -> Show:
@@ -81,7 +90,10 @@ def compose(studio: Studio, texts: Iterator[list[str]], stories: int = 7) -> Sho
     show.play(jingle(4, random))
     for _ in range(stories):
         lead, *rest = next(texts)
-        title, inset = " ".join(lead.split()[:5]).upper()[:38], np.asarray(cv2.resize(studio.report_shot()(0), (190, 130)), np.uint8)
+        title, inset = (
+            " ".join(lead.split()[:5]).upper()[:38],
+            np.asarray(cv2.resize(studio.report_shot()(0), (190, 130)), np.uint8),
+        )
         show.stories.append((show.now if show.stories else 0.0, title))
         shot = pictures.with_window(desk, inset, across > 0.5) if windows and across != 0.5 else desk
         arrival = effect() if show.scenes[-1].kind != "newscaster" else "none" if shot is desk else "window"
@@ -91,13 +103,19 @@ def compose(studio: Studio, texts: Iterator[list[str]], stories: int = 7) -> Sho
         if form == "reader":
             say(reader, rest[0])
         elif form == "interview":
-            guest, voice = pictures.presenter(pictures.texture(random), random.uniform(0.35, 0.65), random, studio.face()), studio.voice()
+            guest, voice = (
+                pictures.presenter(pictures.texture(random), random.uniform(0.35, 0.65), random, studio.face()),
+                studio.voice(),
+            )
             for text, asked in zip(rest[:2], (True, False), strict=True):
                 show.cut_to("interview", guest, "cut", ["Alex Morgan", "Analyst"] * (asked and headlines))
                 say(voice, text)
                 if asked:
                     show.cut_to("newscaster", shot)
-                    say(reader, str(random.choice(["And what has happened since?", "How serious is that, in your view?"])))
+                    say(
+                        reader,
+                        str(random.choice(["And what has happened since?", "How serious is that, in your view?"])),
+                    )
         else:
             voice, began = reader if form == "voice-over" else studio.voice(), show.now - 0.15
             for text in rest[:2]:
@@ -117,7 +135,9 @@ def compose(studio: Studio, texts: Iterator[list[str]], stories: int = 7) -> Sho
 
 
 def main(data: Path, folder: Path, part: str, count: int) -> None:
-    items = [row["text"] for row in rows(data / "topic-corpora/wikipedia-events.jsonl.gz") if 90 < len(row["text"]) < 220]
+    items = [
+        row["text"] for row in rows(data / "topic-corpora/wikipedia-events.jsonl.gz") if 90 < len(row["text"]) < 220
+    ]
     testing = part == "test"
     footage = sorted(data.glob("tv-clips/bbc*.mp4" if testing else "footage/*.m[kp]*"))
     folder.mkdir(parents=True, exist_ok=True)

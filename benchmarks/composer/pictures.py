@@ -24,7 +24,11 @@ def colour(random: Random, low: int = 20, high: int = 235) -> tuple[int, int, in
 
 
 def texture(random: Random, width: int = WIDTH, height: int = HEIGHT, shapes: int = 12) -> Picture:
-    picture = cv2.resize(np.clip(random.normal(colour(random), 30, (3, 4, 3)), 0, 255).astype(np.uint8), (width, height), interpolation=cv2.INTER_CUBIC)
+    picture = cv2.resize(
+        np.clip(random.normal(colour(random), 30, (3, 4, 3)), 0, 255).astype(np.uint8),
+        (width, height),
+        interpolation=cv2.INTER_CUBIC,
+    )
     for _ in range(shapes):
         x, y, size = (int(random.integers(limit)) for limit in (width, height, height // 3))
         if random.random() < 0.6:
@@ -50,7 +54,10 @@ def paste(picture: Picture, part: Picture, x: int, y: int) -> None:
 @cache
 def clip(path: Path) -> list[Picture]:
     with av.open(str(path)) as file:
-        return [np.asarray(frame.to_ndarray(width=480, height=270, format="rgb24")) for frame in islice(file.decode(video=0), 250)]
+        return [
+            np.asarray(frame.to_ndarray(width=480, height=270, format="rgb24"))
+            for frame in islice(file.decode(video=0), 250)
+        ]
 
 
 def looping(frames: list[Picture], start: int = 0) -> Shot:
@@ -60,15 +67,30 @@ def looping(frames: list[Picture], start: int = 0) -> Shot:
 
 def camera(source: Shot, random: Random, unrest: float) -> Shot:
     """A new framing and tint of a source, with a pan, a zoom and some shake."""
-    zoom, mirrored, order = random.uniform(1.15, 1.9), random.random() < 0.5, random.permutation(3) if random.random() < 0.5 else np.arange(3)
-    phase, speed, shake = random.uniform(0, 7, 3), unrest * random.uniform(0, 0.35, 3), unrest * random.choice([0, 0, 0.004])
+    zoom, mirrored, order = (
+        random.uniform(1.15, 1.9),
+        random.random() < 0.5,
+        random.permutation(3) if random.random() < 0.5 else np.arange(3),
+    )
+    phase, speed, shake = (
+        random.uniform(0, 7, 3),
+        unrest * random.uniform(0, 0.35, 3),
+        unrest * random.choice([0, 0, 0.004]),
+    )
     tint = np.eye(3)[order] * random.uniform(0.7, 1.2)
 
     def shoot(time: float) -> Picture:
         frame, swing = source(time), 0.5 + 0.5 * np.sin(phase + speed * time)
         scale = WIDTH / frame.shape[1] * zoom * (1 + 0.15 * swing[2])
-        x, y = (swing[:2] + shake * np.sin(time * np.array([13, 17])) * 4) * (np.array(frame.shape[1::-1]) * scale - (WIDTH, HEIGHT))
-        moved = cv2.warpAffine(cv2.transform(frame, tint), np.array([[scale, 0, -x], [0, scale, -y]]), (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
+        x, y = (swing[:2] + shake * np.sin(time * np.array([13, 17])) * 4) * (
+            np.array(frame.shape[1::-1]) * scale - (WIDTH, HEIGHT)
+        )
+        moved = cv2.warpAffine(
+            cv2.transform(frame, tint),
+            np.array([[scale, 0, -x], [0, scale, -y]]),
+            (WIDTH, HEIGHT),
+            borderMode=cv2.BORDER_REFLECT,
+        )
         return np.ascontiguousarray(moved[:, ::-1] if mirrored else moved, np.uint8)
 
     return shoot
@@ -76,12 +98,17 @@ def camera(source: Shot, random: Random, unrest: float) -> Shot:
 
 def drawn_scene(random: Random) -> Shot:
     ground = texture(random, 480, 270, 40)
-    movers = [(random.uniform(0, 400, 2), random.normal(0, 25, 2), colour(random), int(random.integers(6, 30))) for _ in range(random.integers(5))]
+    movers = [
+        (random.uniform(0, 400, 2), random.normal(0, 25, 2), colour(random), int(random.integers(6, 30)))
+        for _ in range(random.integers(5))
+    ]
 
     def draw(time: float) -> Picture:
         picture = ground.copy()
         for place, speed, paint, size in movers:
-            cv2.circle(picture, ((place + speed * time) % (480, 270)).astype(int).tolist(), size, paint, -1, cv2.LINE_AA)
+            cv2.circle(
+                picture, ((place + speed * time) % (480, 270)).astype(int).tolist(), size, paint, -1, cv2.LINE_AA
+            )
         return picture
 
     return draw
@@ -95,12 +122,32 @@ def presenter(backdrop: Picture, across: float, random: Random, face: list[Pictu
     def draw(time: float) -> Picture:
         picture, x, y = backdrop.copy(), int(across * WIDTH + 4 * np.sin(1.3 * time)), int(140 + 3 * np.sin(2.1 * time))
         if face:
-            paste(picture, np.asarray(cv2.resize(looping(face)(time), (280, 300)), np.uint8), int(across * WIDTH) - 140, 60)
+            paste(
+                picture,
+                np.asarray(cv2.resize(looping(face)(time), (280, 300)), np.uint8),
+                int(across * WIDTH) - 140,
+                60,
+            )
             return picture
         mouth = 2 + 5 * abs(np.sin(11 * time) * np.sin(2.7 * time))
-        parts = [(0, 215, 115, 150, suit), (0, -14, 50, 56, hair), (0, 4, 43, 55, skin), (0, 32, 13, mouth, (110, 40, 45))]
+        parts = [
+            (0, 215, 115, 150, suit),
+            (0, -14, 50, 56, hair),
+            (0, 4, 43, 55, skin),
+            (0, 32, 13, mouth, (110, 40, 45)),
+        ]
         for dx, dy, wide, high, paint in [*parts, (-16, -4, 4, 4, (30, 30, 40)), (16, -4, 4, 4, (30, 30, 40))]:
-            cv2.ellipse(picture, (int(x + dx * size), int(y + dy * size)), (int(wide * size), int(high * size)), 0, 0, 360, paint, -1, cv2.LINE_AA)
+            cv2.ellipse(
+                picture,
+                (int(x + dx * size), int(y + dy * size)),
+                (int(wide * size), int(high * size)),
+                0,
+                0,
+                360,
+                paint,
+                -1,
+                cv2.LINE_AA,
+            )
         return picture
 
     return draw
@@ -121,7 +168,14 @@ def titles(name: str, random: Random, *, closing: bool) -> Shot:
     def draw(time: float) -> Picture:
         picture = np.full((HEIGHT, WIDTH, 3), paper, np.uint8)
         for ring in range(5):
-            cv2.circle(picture, (WIDTH // 2, HEIGHT // 2), int(ring * 80 + speed * time / (1 + 2 * closing)) % 400, ink, 10, cv2.LINE_AA)
+            cv2.circle(
+                picture,
+                (WIDTH // 2, HEIGHT // 2),
+                int(ring * 80 + speed * time / (1 + 2 * closing)) % 400,
+                ink,
+                10,
+                cv2.LINE_AA,
+            )
         words = lettering(name, 38, (255, 255, 255), paper)
         paste(picture, words, (WIDTH - words.shape[1]) // 2, 150)
         return np.asarray(cv2.convertScaleAbs(picture, alpha=max(0.0, 1 - time / 4) if closing else 1), np.uint8)
@@ -131,13 +185,19 @@ def titles(name: str, random: Random, *, closing: bool) -> Shot:
 
 def weather_map(random: Random) -> Shot:
     land = cv2.resize(random.random((6, 9)), (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC)[..., None] > 0.5
-    ground = np.where(land, random.normal((90, 160, 80), 15), random.normal((50, 110, 200), 15)).clip(0, 255).astype(np.uint8)
+    ground = (
+        np.where(land, random.normal((90, 160, 80), 15), random.normal((50, 110, 200), 15))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
     clouds = random.uniform((0, 0), (WIDTH, HEIGHT), (7, 2))
 
     def draw(time: float) -> Picture:
         picture = ground.copy()
         for x, y in clouds:
-            cv2.ellipse(picture, (int(x + 9 * time) % WIDTH, int(y)), (42, 18), 0, 0, 360, (240, 240, 245), -1, cv2.LINE_AA)
+            cv2.ellipse(
+                picture, (int(x + 9 * time) % WIDTH, int(y)), (42, 18), 0, 0, 360, (240, 240, 245), -1, cv2.LINE_AA
+            )
         return picture
 
     return draw

@@ -42,8 +42,12 @@ class Show:
     def play(self, sound: Floats, pause: float = 0.0) -> None:
         self.sound += [sound, np.random.default_rng(0).normal(0, 0.001, int(pause * RATE)).astype(np.float32)]
 
-    def cut_to(self, kind: str, shot: Shot, effect: str = "cut", caption: Sequence[str] = (), at: float | None = None) -> None:
-        self.scenes.append(Scene(kind, shot, round(max(0.0, self.now - 0.15 if at is None else at) * FPS) / FPS, effect, caption))
+    def cut_to(
+        self, kind: str, shot: Shot, effect: str = "cut", caption: Sequence[str] = (), at: float | None = None
+    ) -> None:
+        self.scenes.append(
+            Scene(kind, shot, round(max(0.0, self.now - 0.15 if at is None else at) * FPS) / FPS, effect, caption)
+        )
 
     def _overlay(self, picture: Picture, scene: Scene, time: float) -> Picture:
         paste(picture, lettering(self.name, 12, WHITE, self.paper), 16, 12)
@@ -61,9 +65,13 @@ class Show:
         for before, scene, end in zip([self.scenes[0], *self.scenes], self.scenes, ends, strict=False):
             for time in np.arange(round(scene.start * FPS), round(end * FPS)) / FPS:
                 # A presenter moves on through a change of window; any other shot runs from its own start.
-                picture, old = (lambda s=s, t=time: s.shot(t if s.kind == "newscaster" else t - s.start) for s in (scene, before))
+                picture, old = (
+                    lambda s=s, t=time: s.shot(t if s.kind == "newscaster" else t - s.start) for s in (scene, before)
+                )
                 share = (time - scene.start + 1 / FPS) / _EFFECT_SECONDS.get(scene.effect, 1e-9)
-                yield self._overlay(transition(scene.effect, old(), picture(), share) if share < 1 else picture().copy(), scene, time)
+                yield self._overlay(
+                    transition(scene.effect, old(), picture(), share) if share < 1 else picture().copy(), scene, time
+                )
 
     def _scene_labels(self) -> Iterator[tuple[float, float, str]]:
         for scene, end in zip(self.scenes, [*(scene.start for scene in self.scenes[1:]), self.now], strict=True):
@@ -76,11 +84,16 @@ class Show:
         ends = [*(start for start, _ in self.stories[1:]), self.now]
         stories = [(start, end, f"story: {title}") for (start, title), end in zip(self.stories, ends, strict=True)]
         for suffix, rows in ((".labels.txt", stories), (".scenes.txt", [*self._scene_labels()])):
-            path.with_suffix(suffix).write_text("".join(f"{start:.2f}\t{end:.2f}\t{name}\n" for start, end, name in rows))
+            path.with_suffix(suffix).write_text(
+                "".join(f"{start:.2f}\t{end:.2f}\t{name}\n" for start, end, name in rows)
+            )
         with NamedTemporaryFile() as sound:
             np.concatenate(self.sound).astype("<f4").tofile(sound.name)
             inputs = f"-f rawvideo -pix_fmt rgb24 -s {WIDTH}x{HEIGHT} -r {FPS} -i - -f f32le -ar {RATE} -i".split()
             output = ["-pix_fmt", "yuv420p", "-g", "50", "-b:a", "40k", *quality, str(path)]
-            with subprocess.Popen([imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", *inputs, sound.name, *output], stdin=subprocess.PIPE) as encoder:
+            with subprocess.Popen(
+                [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", *inputs, sound.name, *output],
+                stdin=subprocess.PIPE,
+            ) as encoder:
                 assert encoder.stdin
                 encoder.stdin.writelines(frame.tobytes() for frame in self._frames())

@@ -11,7 +11,11 @@ from scipy.signal import resample_poly
 from alertd.audio.spectra import Floats
 from alertd.records.units import RATE
 
-MODELS = {"ljspeech": "en_US/ljspeech/medium/en_US-ljspeech-medium", "john": "en_US/john/medium/en_US-john-medium", "cori": "en_GB/cori/high/en_GB-cori-high"}
+MODELS = {
+    "ljspeech": "en_US/ljspeech/medium/en_US-ljspeech-medium",
+    "john": "en_US/john/medium/en_US-john-medium",
+    "cori": "en_GB/cori/high/en_GB-cori-high",
+}
 
 
 @cache
@@ -19,7 +23,9 @@ def _piper(name: str) -> Any:
     from huggingface_hub import hf_hub_download
     from piper import PiperVoice
 
-    model, config = (hf_hub_download("rhasspy/piper-voices", f"en/{MODELS[name]}{suffix}") for suffix in (".onnx", ".onnx.json"))
+    model, config = (
+        hf_hub_download("rhasspy/piper-voices", f"en/{MODELS[name]}{suffix}") for suffix in (".onnx", ".onnx.json")
+    )
     return PiperVoice.load(model, config)
 
 
@@ -36,7 +42,9 @@ class Voice:
         piper = _piper(self.model)
         chunks = piper.synthesize(text, SynthesisConfig(length_scale=self.pitch / self.pace))
         ratio = Fraction(RATE / piper.config.sample_rate / self.pitch).limit_denominator(200)
-        sound = resample_poly(np.concatenate([chunk.audio_float_array for chunk in chunks]), ratio.numerator, ratio.denominator)
+        sound = resample_poly(
+            np.concatenate([chunk.audio_float_array for chunk in chunks]), ratio.numerator, ratio.denominator
+        )
         return np.asarray(0.6 * sound + np.random.default_rng(len(sound)).normal(0, self.noise, len(sound)), np.float32)
 
 

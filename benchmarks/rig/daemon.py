@@ -32,7 +32,9 @@ class Home:
         (self.folder / "alertd.yaml").write_text(json.dumps(self.settings, indent=1))
 
     def profile(self, name: str, *interests: object, **more: object) -> None:
-        (self.folder / f"profiles/{name}.yaml").write_text(json.dumps({"email": f"{name}@example.org", "interests": interests, **more}, indent=1))
+        (self.folder / f"profiles/{name}.yaml").write_text(
+            json.dumps({"email": f"{name}@example.org", "interests": interests, **more}, indent=1)
+        )
 
     def call(self, *arguments: object) -> subprocess.CompletedProcess[str]:
         return subprocess.run([*ALERTD, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True)
@@ -50,7 +52,13 @@ class Home:
 
     def start(self, *command: object, environment: Mapping[str, str] | None = None) -> Self:
         with self.log.open("a") as log:
-            self.process = psutil.Popen([*ALERTD, *map(str, command or ["run"])], cwd=self.folder, stdout=log, stderr=log, env={**os.environ, **(environment or {})})
+            self.process = psutil.Popen(
+                [*ALERTD, *map(str, command or ["run"])],
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                env={**os.environ, **(environment or {})},
+            )
         return self
 
     def family(self) -> list[psutil.Process]:

@@ -2,17 +2,22 @@
 
 import os
 import ssl
+import struct
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from http.client import parse_headers
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from socketserver import StreamRequestHandler
 from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any
+
+import numpy as np
 
 from benchmarks.rig.basics import FFMPEG, eventually, free_port, is_listening
 
@@ -32,7 +37,7 @@ class Served:
 
 
 @contextmanager
-def serving(handler: Callable[..., BaseHTTPRequestHandler], tls: ssl.SSLContext | None = None) -> Iterator[Served]:
+def serving(handler: Callable[..., StreamRequestHandler], tls: ssl.SSLContext | None = None) -> Iterator[Served]:
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.requests, server.handle_error = [], lambda *_: None  # type: ignore[attr-defined, method-assign]
         if tls:
@@ -91,7 +96,9 @@ def encoder(*arguments: object) -> Iterator[subprocess.Popen[bytes]]:
 def icecast() -> Iterator[int]:
     """Debian's icecast2, and its port. Sources log in as source:test."""
     port = free_port()
-    owner = "<security><changeowner><user>nobody</user><group>nogroup</group></changeowner></security>" * (os.geteuid() == 0)
+    owner = "<security><changeowner><user>nobody</user><group>nogroup</group></changeowner></security>" * (
+        os.geteuid() == 0
+    )
     with TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
         (config := Path(folder, "icecast.xml")).write_text(
@@ -101,7 +108,9 @@ def icecast() -> Iterator[int]:
             f"<paths><logdir>{folder}</logdir><webroot>{folder}</webroot><adminroot>{folder}</adminroot></paths>"
             "<logging><accesslog>-</accesslog><errorlog>-</errorlog></logging></icecast>"
         )
-        with subprocess.Popen(["icecast2", "-c", config], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        with subprocess.Popen(
+            ["icecast2", "-c", config], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as server:
             try:
                 eventually(lambda: is_listening(port), 10)
                 yield port
@@ -110,4 +119,37 @@ def icecast() -> Iterator[int]:
 
 
 def to_icecast(source: Path, port: int, mount: str) -> Any:
-    return encoder("-re", "-i", source, "-c", "copy", "-content_type", "audio/mpeg", "-f", "mp3", f"icecast://source:test@127.0.0.1:{port}/{mount}")
+    return encoder(
+        "-re",
+        "-i",
+        source,
+        "-c",
+        "copy",
+        "-content_type",
+        "audio/mpeg",
+        "-f",
+        "mp3",
+        f"icecast://source:test@127.0.0.1:{port}/{mount}",
+    )
+
+
+@contextmanager
+def rtsp(pcm: bytes) -> Iterator[str]:
+    """Just enough of an RTSP server to play 16 kHz samples over its own connection, at four times their pace."""
+    session = "v=0\r\ns=Test\r\nt=0 0\r\nm=audio 0 RTP/AVP 96\r\na=rtpmap:96 L16/16000/1\r\na=control:audio\r\n"
+
+    class Player(StreamRequestHandler):
+        def handle(self) -> None:
+            while line := self.rfile.readline():
+                body, headers = session * line.startswith(b"DESCRIBE"), parse_headers(self.rfile)
+                answer = f"RTSP/1.0 200 OK\r\nCSeq: {headers['CSeq']}\r\nSession: 1\r\nTransport: RTP/AVP/TCP;interleaved=0-1\r\n"
+                self.wfile.write(f"{answer}Content-Length: {len(body)}\r\n\r\n{body}".encode())
+                for number in range(len(pcm) // 1280) if line.startswith(b"PLAY") else ():
+                    samples = np.frombuffer(pcm, "<i2", 640, 1280 * number).astype(">i2").tobytes()
+                    self.wfile.write(
+                        struct.pack(">cBHBBHII", b"$", 0, 12 + 1280, 0x80, 96, number, 640 * number, 1) + samples
+                    )
+                    time.sleep(0.01)
+
+    with serving(Player) as served:
+        yield served.url.replace("http", "rtsp") + "/live"

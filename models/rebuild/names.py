@@ -29,7 +29,11 @@ from benchmarks.data import names_in, rows, sound
 
 
 def lessons(path: Path, names: tuple[str, ...]) -> list[tuple[dict[str, float], bool]]:
-    model, said, spelled = speech_model(default_cache()), set(re.findall(r"\w+", path.with_suffix(".txt").read_text().lower())), set()
+    model, said, spelled = (
+        speech_model(default_cache()),
+        set(re.findall(r"\w+", path.with_suffix(".txt").read_text().lower())),
+        set(),
+    )
     best: dict[str, dict[str, float]] = {}
     for utterance in filter(None, (encode(model, Signal.of(block)) for block in cut([sound(path)]))):
         words = confusion_network(recognise(model, utterance, None))
@@ -44,7 +48,9 @@ def lessons(path: Path, names: tuple[str, ...]) -> list[tuple[dict[str, float], 
 def main(data: Path) -> None:
     paths = sorted(data.glob("voa-stories/*.mp3"))
     own = {name for path in paths for name in names_in(path.with_suffix(".txt").read_text()) if zipf(name, "en") < 4}
-    counts = Counter(name for row in rows(data / "topic-corpora/wikipedia-events.jsonl.gz") for name in names_in(row["text"]))
+    counts = Counter(
+        name for row in rows(data / "topic-corpora/wikipedia-events.jsonl.gz") for name in names_in(row["text"])
+    )
     others = sorted(name for name, count in counts.items() if count >= 3 and zipf(name, "en") < 4.5 and name not in own)
     names = tuple(sorted({*own, *random.Random(0).sample(others, 2 * len(own))}))
     with ThreadPoolExecutor(2) as pool:
@@ -54,7 +60,9 @@ def main(data: Path) -> None:
         model = Logistic.fit([row for other in found if other is not held for row in other])
         scored += [(model(cues), true) for cues, true in held]
     Logistic.fit([row for own_rows in found for row in own_rows]).save(shipped("names.json"))
-    print(f"{len(scored)} candidates, {sum(true for _, true in scored)} true; calibration error {calibration_error(*zip(*scored, strict=True)):.3f}")
+    print(
+        f"{len(scored)} candidates, {sum(true for _, true in scored)} true; calibration error {calibration_error(*zip(*scored, strict=True)):.3f}"
+    )
     for name, threshold in HIT_THRESHOLDS.items():
         print(name, Counter(true for confidence, true in scored if confidence >= threshold))
 

@@ -1,7 +1,7 @@
 """Rebuilds scenes.npz, adverts.json and boundaries.json, and prints their figures by cross-validation.
 
-    python -m benchmarks.composer DATA SHOWS train 10
-    python -m models.rebuild.stories DATA SHOWS
+python -m benchmarks.composer DATA SHOWS train 10
+python -m models.rebuild.stories DATA SHOWS
 """
 
 import sys
@@ -28,7 +28,18 @@ Lesson = tuple[dict[str, float], bool]
 #: Captions are many and loosely labelled; real sound is scarce.
 WEIGHTS = {".vtt": 1, ".mp3": 4, ".mp4": 1}
 #: What a cue is worth before any data. The training files hold few jingles, songs or headlines, and no story marks.
-PRIOR = Logistic({"story_mark": 5.0, "opener_before": -2.5, "jingle": 0.7, "song_edge": 1.5, "headline_new": 2.0, "headline_stays": -1.0, "audio_cut": 0.5}, -4.0)
+PRIOR = Logistic(
+    {
+        "story_mark": 5.0,
+        "opener_before": -2.5,
+        "jingle": 0.7,
+        "song_edge": 1.5,
+        "headline_new": 2.0,
+        "headline_stays": -1.0,
+        "audio_cut": 0.5,
+    },
+    -4.0,
+)
 #: The shows are joined with even pauses, so they cannot teach what a long one means.
 PAUSE = 0.3
 
@@ -63,23 +74,34 @@ def advert_lessons(show: Show, boundaries: Logistic) -> list[Lesson]:
     lessons = []
     for stretch in Trace.of(show.evidence, boundaries).stretches:
         share = advert_time(stretch.start, stretch.end, show.labels) / max(stretch.end - stretch.start, 0.1)
-        if share > 0.8 or (share < 0.2 and (stretch.cues["reporting"] > 0 or stretch.cues["selling"] + stretch.cues.get("staged", 0) < 1)):
+        if share > 0.8 or (
+            share < 0.2
+            and (stretch.cues["reporting"] > 0 or stretch.cues["selling"] + stretch.cues.get("staged", 0) < 1)
+        ):
             lessons.append((stretch.cues, share > 0.8))
     return lessons
 
 
 def fit_boundaries(lessons: dict[Path, list[Lesson]], without: Path | None = None) -> Logistic:
-    model = Logistic.fit([row for path, own in lessons.items() if path != without for row in own * WEIGHTS[path.suffix]], 0.2, PRIOR)
+    model = Logistic.fit(
+        [row for path, own in lessons.items() if path != without for row in own * WEIGHTS[path.suffix]], 0.2, PRIOR
+    )
     return Logistic({**model.weights, "pause": PAUSE}, model.bias)
 
 
 def fit_adverts(lessons: dict[Path, list[Lesson]], without: Path | None = None) -> None:
-    Logistic.fit([row for path, own in lessons.items() if path != without for row in own], 1.0).save(shipped(kinds.MODEL))
+    Logistic.fit([row for path, own in lessons.items() if path != without for row in own], 1.0).save(
+        shipped(kinds.MODEL)
+    )
     shipped_logistic.cache_clear()
 
 
 def main(data: Path, composed: Path) -> None:
-    real = [*data.glob("voa-newscast/*.mp3"), *sorted(data.glob("radio-shows/*.mp3")), *sorted(data.glob("tv-captions/*.vtt"))]
+    real = [
+        *data.glob("voa-newscast/*.mp3"),
+        *sorted(data.glob("radio-shows/*.mp3")),
+        *sorted(data.glob("tv-captions/*.vtt")),
+    ]
     with Engine(Settings()) as engine:
         made, shows = list(stories.read(engine, [composed])), list(stories.read(engine, real))
     files.save(train_scenes(made), shipped("scenes.npz"))
@@ -92,7 +114,9 @@ def main(data: Path, composed: Path) -> None:
     for show in shows:  # each is scored by weights fitted without it
         fit_adverts(stretches, show.path)
         segments = Trace.of(show.evidence, fit_boundaries(gaps, show.path)).segments
-        counts[show.path.parent.name] += Counts.of(stories.boundaries((s.start, s.kind) for s in segments), show.boundaries)
+        counts[show.path.parent.name] += Counts.of(
+            stories.boundaries((s.start, s.kind) for s in segments), show.boundaries
+        )
         tagged += advert_time(0, float("inf"), show.labels)
         for segment in (segment for segment in segments if segment.kind == "advert"):
             marked += (inside := advert_time(segment.start, segment.end, show.labels))

@@ -1,6 +1,6 @@
 """Rebuilds topics.npz and world.npz.
 
-    python -m models.rebuild.topics DATA
+python -m models.rebuild.topics DATA
 """
 
 import re
@@ -31,6 +31,7 @@ SECTIONS = {
 }  # fmt: skip
 #: Wikipedia files these topics under other sections, so telling words find them there.
 TELLING = {
+    "conflict": r"\b(war|air ?strikes?|troops|cease-?fire|hostages?|rebels|militants|invasion|shelling|siege|offensive|armed forces|fighting)\b",
     "education": r"\b(teachers?|education(al)?|tuition|curricul\w+|exams?|pupils|students? loans?|universities|literacy|schooling)\b",
     "environment": r"\b(climate|global warming|emissions?|pollut\w+|endangered|extinct\w*|deforest\w+|conservation|wildlife|environmental\w*|greenhouse|oil spill|whaling|smog)\b",
     "health": r"\b(health|diseases?|\w*virus|outbreak|vaccin\w+|covid|cancer|flu|influenza|ebola|cholera|patients?|medical|infect\w+|pandemic|epidemic|HIV)\b",
@@ -42,7 +43,13 @@ TELLING = {
     "society": r"\b(migrants?|refugees?|asylum|immigra\w+|same-sex|LGBT\w*|gay|transgender|racis\w+|discriminat\w+|poverty|homelessness|abortion|census|indigenous|women's rights|welfare)\b",
     "weather": r"\b(hurricane|typhoon|cyclone|tropical storm|heat ?wave|blizzard|snow\w*|temperatures?|rainfall|(heavy|torrential) rains?|tornado\w*|storms|weather|drought|monsoon)\b",
 }  # fmt: skip
-REPLACES = {"religion": "arts", "human-interest": "arts", "lifestyle": "arts", "labour": "economy", "science": "economy"}
+REPLACES = {
+    "religion": "arts",
+    "human-interest": "arts",
+    "lifestyle": "arts",
+    "labour": "economy",
+    "science": "economy",
+}
 MOST_PER_TOPIC = 450
 LEAN = 0.7  # talk is vaguer than a summary of an event, and scores lower
 OWN_WEIGHT = 4  # each of our own texts counts this often
@@ -54,9 +61,16 @@ def events(corpus: list[dict[str, Any]]) -> Iterator[Example]:
     for index in np.random.default_rng(0).permutation(len(corpus)):
         text, section = corpus[index]["text"], SECTIONS[corpus[index]["topics"][0].split()[0]]
         found = {topic for topic, pattern in TELLING.items() if re.search(pattern, text, re.I)}
-        found = set() if section in ("conflict", "sport") else found - ({"health"} if section in ("disaster", "crime", "arts") else set())
+        found = (
+            set()
+            if section in ("conflict", "sport")
+            else found - ({"health"} if section in ("disaster", "crime", "arts") else set())
+        )
         topics = found | ({section} - {"", *(REPLACES.get(topic) for topic in found)})
-        if any(taken[topic] < MOST_PER_TOPIC * (1 if topic in TELLING and topic != "science" else 3) for topic in topics):
+        if any(
+            taken[topic] < MOST_PER_TOPIC * (1 if topic in TELLING and topic not in ("science", "conflict") else 3)
+            for topic in topics
+        ):
             taken |= {topic: taken[topic] + 1 for topic in topics}
             yield text, topics
 
@@ -75,7 +89,11 @@ def own() -> Iterator[Example]:
 
 def main(data: Path) -> None:
     corpus = rows(data / "topic-corpora/wikipedia-events.jsonl.gz")
-    examples = [*events(corpus), *definitions(rows(data / "topic-corpora/iptc-media-topics.jsonl.gz")), *[*own()] * OWN_WEIGHT]
+    examples = [
+        *events(corpus),
+        *definitions(rows(data / "topic-corpora/iptc-media-topics.jsonl.gz")),
+        *[*own()] * OWN_WEIGHT,
+    ]
     background = [row["text"] for row in corpus[::3]]
     texts = sorted({*background, *(text for text, _ in examples)})
     with Engine(Settings()) as engine:
