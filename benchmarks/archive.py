@@ -30,7 +30,8 @@ from benchmarks.rig.daemon import Home
 
 STORIES, CHANNELS, WORDS, START = 600_000, 20, 150, 1_740_787_200
 QUERIES = [
-    "the", "Gaza", "Widodo", "Zelenski", "Zzyzx", '"high speed" NEAR/5 rail* AND NOT model', '"prime minister" AND (Japan OR India)',
+    "the", "Gaza", "Widodo", "Zelenski", "Zzyzx", '"high speed" NEAR/5 rail* AND NOT model',
+    '"prime minister" AND (Japan OR India)',
     "vaccin*", "police NEAR/3 protest*", "covid-19", '"Joe Biden"', "Israel AND NOT Hamas", '"said the"',
 ]  # fmt: skip
 
@@ -135,9 +136,8 @@ def main(data: Path, work: Path) -> None:
         ]
         with httpx.Client(base_url=home.url, headers={"Authorization": f"Bearer {token}"}) as reader:
             for page in [*pages, *(f"/search?q={query}" for query in QUERIES)]:
-                print(
-                    f"{page}: {1000 * median(reader.get(page).raise_for_status().elapsed.total_seconds() for _ in range(3)):.0f} ms"
-                )
+                times = [reader.get(page).raise_for_status().elapsed.total_seconds() for _ in range(3)]
+                print(f"{page}: {1000 * median(times):.0f} ms")
 
 
 if __name__ == "__main__":

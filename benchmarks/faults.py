@@ -26,23 +26,8 @@ from benchmarks.rig.basics import eventually, ffmpeg
 from benchmarks.rig.daemon import Home, survivors
 from benchmarks.rig.mail import MailServer, Received
 
-WORDS = [
-    "people",
-    "year",
-    "country",
-    "government",
-    "school",
-    "water",
-    "children",
-    "study",
-    "world",
-    "health",
-    "time",
-    "company",
-    "life",
-    "work",
-    "new",
-]
+WORDS = ["people", "year", "country", "government", "school", "water", "children", "study", "world", "health", "time",
+         "company", "life", "work", "new"]  # fmt: skip
 
 
 @contextmanager
@@ -79,7 +64,10 @@ def audit(home: Home, mail: MailServer, orphans: int) -> dict[str, int]:
             for match in matcher.match(story, {})
             if not match.held_back
         }
-        sql = "SELECT story, a.profile, interest, held_back, token FROM alerts a LEFT JOIN outbox o ON o.alert = a.id LEFT JOIN mails m ON m.id = mail"
+        sql = (
+            "SELECT story, a.profile, interest, held_back, token FROM alerts a"
+            " LEFT JOIN outbox o ON o.alert = a.id LEFT JOIN mails m ON m.id = mail"
+        )
         done = {row[:3] for row in db.rows(sql) if row[3] == "repeat" or f"<{row[4]}@example.org>" in accepted}
         return {
             "seconds recorded": db.value("SELECT sum(captured) FROM recordings") // RATE,
@@ -154,7 +142,10 @@ def main(data: Path, kills: int = 50, outage: int = 600) -> None:
         mail.refuse = lambda _: None
         home.configure(channels=[])
         home.start()
-        left = "SELECT (SELECT count(*) FROM recordings WHERE NOT finished) + (SELECT count(*) FROM outbox WHERE mail IS NULL) + (SELECT count(*) FROM mails WHERE state = 'waiting')"
+        left = (
+            "SELECT (SELECT count(*) FROM recordings WHERE NOT finished) + (SELECT count(*) FROM outbox"
+            " WHERE mail IS NULL) + (SELECT count(*) FROM mails WHERE state = 'waiting')"
+        )
         eventually(lambda: home.rows(left) == [(0,)], 300)
         home.stop()
         counts = audit(home, mail, orphans)

@@ -50,9 +50,8 @@ def main(data: Path, work: Path, count: int = 20, minutes: int = 20) -> None:
     offsets = {f"radio-{number}": number * (length - 60 * minutes - 60) / count for number in range(count)}
     began: dict[str, float] = {}
     with ExitStack() as stack:
-        mail, port, hls = (
-            stack.enter_context(part) for part in (MailServer(), servers.icecast(), servers.files(folder))
-        )
+        mail, port = stack.enter_context(MailServer()), stack.enter_context(servers.icecast())
+        hls = stack.enter_context(servers.files(folder))
         urls = {
             n: f"{hls.url}/{n}.m3u8" if i % 10 == 9 else f"http://127.0.0.1:{port}/{n}" for i, n in enumerate(offsets)
         }
@@ -104,11 +103,13 @@ def main(data: Path, work: Path, count: int = 20, minutes: int = 20) -> None:
         print(f"SIGTERM took {time.monotonic() - stopping:.1f} s")
     for when, own in delays.items():
         print(
-            f"{when}: {len(own)} mails; median {np.median(own):.1f} s, 95% {np.percentile(own, 95):.1f} s, most {max(own):.1f} s"
+            f"{when}: {len(own)} mails; median {np.median(own):.1f} s, 95% {np.percentile(own, 95):.1f}"
+            f" s, most {max(own):.1f} s"
         )
     memory, backlog = np.array(samples).T
     print(
-        f"longest backlog in each quarter: {[round(float(part.max())) for part in np.array_split(backlog, 4)]} s; gaps: {len(gaps)}"
+        "longest backlog in each quarter:"
+        f" {[round(float(part.max())) for part in np.array_split(backlog, 4)]} s; gaps: {len(gaps)}"
     )
     print(f"memory at most {memory.max() / 1e9:.2f} GB; {busy:.2f} cores busy")
 

@@ -111,7 +111,8 @@ def main(data: Path) -> None:
             found = {(path.stem, name) for path, result in zip(paths, results, strict=True) for name in result[method]}
             right = len(found & true)
             print(
-                f"| {condition} | {method} | {right / len(true):.3f} | {right / len(found):.3f} | {(len(found) - right) / seconds * 3600:.1f} |",
+                f"| {condition} | {method} | {right / len(true):.3f} | {right / len(found):.3f} |"
+                f" {(len(found) - right) / seconds * 3600:.1f} |",
                 flush=True,
             )
         if condition == "clean":

@@ -57,7 +57,8 @@ def main(data: Path, *videos: Path) -> None:
         )
         rest = time.thread_time() - began - reading[0]
         print(
-            f"{path.name}{' (ticker)' * ticker}: screen text {reading[0] / blocks[-1].end:.3f}, decoding and features {rest / blocks[-1].end:.3f} s/s"
+            f"{path.name}{' (ticker)' * ticker}: screen text {reading[0] / blocks[-1].end:.3f}, decoding"
+            f" and features {rest / blocks[-1].end:.3f} s/s"
         )
 
 

@@ -55,7 +55,8 @@ def peer(data: Path, home: Home, python: str, model: str) -> None:
         )
     )
     print(
-        f"faster-whisper: {seconds / theirs['seconds']:.1f} times real time, {theirs['words']} words; alertd hears {len(transcript.words)}"
+        f"faster-whisper: {seconds / theirs['seconds']:.1f} times real time, {theirs['words']} words;"
+        f" alertd hears {len(transcript.words)}"
     )
     for name, own in times.items():
         print(f"{name}: {seconds / min(own):.1f} times real time, {theirs['seconds'] / min(own):.2f} times the peer")

@@ -16,14 +16,14 @@ from alertd.evaluation import stories
 from alertd.evaluation.stories import Counts, Show, Trace
 from alertd.inference.trained import Logistic, shipped_logistic
 from alertd.pipeline.engine import Engine
-from alertd.video.scenes import CONTENT, shipped_scenes
+from alertd.video.scenes import CONTENT, Scene, shipped_scenes
 
 NOT_WORDS = ("video", "headline", "anchor", "audio", "voice", "pause", "jingle", "song")
 
 
 def topic_starts(show: Show, *, with_sound: bool) -> list[float]:
     """The paper's decision: the changes of scene that its model takes for the start of a topic."""
-    scenes = []
+    scenes: list[Scene] = []
     evidence = show.evidence if with_sound else [replace(block, sound=None) for block in show.evidence]
     for scene in Trace.of(evidence, Logistic({}, -99)).scenes:
         if not scenes or scenes[-1].name != scene.name:

@@ -93,10 +93,10 @@ class Bench:
 
         def hear(text: str) -> list[Any]:
             sound = say(text, language)
-            sound = sound + np.random.default_rng(0).normal(0, noise * sound.std(), len(sound))
+            noisy = sound + np.random.default_rng(0).normal(0, noise * sound.std(), len(sound))
             return [
                 self.engine.hear(block, language)
-                for block in cut([(np.clip(sound / 2, -1, 1) * 32_767).astype("<i2").tobytes()])
+                for block in cut([(np.clip(noisy / 2, -1, 1) * 32_767).astype("<i2").tobytes()])
             ]
 
         return list(
@@ -126,54 +126,52 @@ class Bench:
     def table_3(self) -> None:
         german = rows(self.data / "topic-corpora/gnad-german.jsonl.gz")
         reuters = [rows(self.data / f"topic-corpora/reuters-r52-{part}.jsonl.gz") for part in ("train", "test")]
-        for language, train, test in (
-            ("de", [r for i, r in enumerate(german) if i % 4], german[::4]),
-            ("en", *reuters),
-        ):
-            topics = sorted({topic for row in train for topic in row["topics"]})
-            labels, truth = labels_of(train, topics), labels_of(test, topics)
+        self._conditions("de", [row for i, row in enumerate(german) if i % 4], german[::4])
+        self._conditions("en", *reuters)
 
-            def show(name: str, scores: dict[str, Any], own: Labels, language: str = language) -> None:
-                print(
-                    language,
-                    name,
-                    {m: round(float(own[range(len(own)), s.argmax(axis=1)].mean()), 3) for m, s in scores.items()},
-                    flush=True,
-                )
+    def _conditions(self, language: str, train: Rows, test: Rows) -> None:
+        topics = sorted({topic for row in train for topic in row["topics"]})
+        labels, truth = labels_of(train, topics), labels_of(test, topics)
 
-            def plain(words: Sequence[Word], language: str = language) -> Document:
-                return Document(words, (), np.zeros(384), language)
+        def show(name: str, scores: dict[str, Any], own: Labels) -> None:
+            print(
+                language,
+                name,
+                {m: round(float(own[range(len(own)), s.argmax(axis=1)].mean()), 3) for m, s in scores.items()},
+                flush=True,
+            )
 
-            def timed(name: str, *lessons: Any) -> Any:
-                began, model = time.monotonic(), TRAINERS[name](*lessons)
-                print(f"  {name} trained on {len(lessons[0])} in {time.monotonic() - began:.0f} s", file=sys.stderr)
-                return model
+        def plain(words: Sequence[Word]) -> Document:
+            return Document(words, (), np.zeros(384), language)
 
-            model = Classifier.fit(
-                self.documents(train), labels, topics, {name: partial(timed, name) for name in TRAINERS}
-            )
-            clean = [Document(d.words, (), d.vector, model.language) for d in self.documents(test)]
-            show("clean", model.odds(clean, model.calibrations), truth)
-            papers = [name for name in TRAINERS if name != "embedding"]
-            show(
-                "split and joined",
-                model.odds([plain(written(respaced(r["text"], random.Random(0)))) for r in test], papers),
-                truth,
-            )
-            glued = [[plain(written("".join(row["text"].split()))) for row in part] for part in (train, test)]
-            show(
-                "no spaces, in training too",
-                {"mmi": TRAINERS["mmi"](glued[0], labels).scores(glued[1])} | model.odds(glued[1], ["hmm", "svm"]),
-                truth,
-            )
-            some = random.Random(0).sample(range(len(test)), SPOKEN_TEXTS)
-            openings = [" ".join(test[i]["text"].split()[:SPOKEN_WORDS]) for i in some]
-            show("openings as text", model.odds([plain(written(text)) for text in openings], papers), truth[some])
-            show(
-                "openings recognised",
-                model.odds([plain(words) for words in self.heard(openings, language)], papers),
-                truth[some],
-            )
+        def timed(name: str, *lessons: Any) -> Any:
+            began, model = time.monotonic(), TRAINERS[name](*lessons)
+            print(f"  {name} trained on {len(lessons[0])} in {time.monotonic() - began:.0f} s", file=sys.stderr)
+            return model
+
+        model = Classifier.fit(self.documents(train), labels, topics, {name: partial(timed, name) for name in TRAINERS})
+        clean = [Document(d.words, (), d.vector, model.language) for d in self.documents(test)]
+        show("clean", model.odds(clean, model.calibrations), truth)
+        papers = [name for name in TRAINERS if name != "embedding"]
+        show(
+            "split and joined",
+            model.odds([plain(written(respaced(r["text"], random.Random(0)))) for r in test], papers),
+            truth,
+        )
+        glued = [[plain(written("".join(row["text"].split()))) for row in part] for part in (train, test)]
+        show(
+            "no spaces, in training too",
+            {"mmi": TRAINERS["mmi"](glued[0], labels).scores(glued[1])} | model.odds(glued[1], ["hmm", "svm"]),
+            truth,
+        )
+        some = random.Random(0).sample(range(len(test)), SPOKEN_TEXTS)
+        openings = [" ".join(test[i]["text"].split()[:SPOKEN_WORDS]) for i in some]
+        show("openings as text", model.odds([plain(written(text)) for text in openings], papers), truth[some])
+        show(
+            "openings recognised",
+            model.odds([plain(words) for words in self.heard(openings, language)], papers),
+            truth[some],
+        )
 
     def _tracking(self, name: str) -> tuple[dict[str, str], Rows, list[Document], Labels]:
         about, found = (

@@ -1,4 +1,4 @@
-"""Makes newscast.mp4. Its people, places and events are invented; its voices are Piper's, which are in the public domain.
+"""Makes newscast.mp4. Its people, places and events are invented; its voices are Piper's public-domain ones.
 
 pip install '.[shows]' && python -m examples.make_newscast
 """
@@ -35,7 +35,8 @@ STORIES = [
          "Their union wants wages to rise by six percent, and the employers have offered two."],
         [],
         ["Eleven ships are waiting outside the port, with nobody to unload them.",
-         "On the picket line, the workers told me that the strike will go on until the employers come back to the table.",
+         "On the picket line, the workers told me that the strike will go on until the employers come"
+         " back to the table.",
          "Talks with the union are due to resume on Friday."],
     ),
     (

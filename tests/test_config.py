@@ -32,7 +32,10 @@ def test_terms_stay_as_typed():
 def test_every_mistake_is_reported_and_disables_only_its_interest():
     loaded, problems = read(
         HEAD
-        + "- mention: Baku\n- topics: [crmie]\n- mentions: Oslo\n  channels: Word Radio\n- mentions: Bern\ntimzone: UTC\n"
+        + (
+            "- mention: Baku\n- topics: [crmie]\n- mentions: Oslo\n  channels: Word Radio\n- mentions:"
+            " Bern\ntimzone: UTC\n"
+        )
     )
     assert [interest.name for interest in loaded.interests] == ["Bern"]
     assert problems == [

@@ -15,7 +15,10 @@ from benchmarks.rig.mail import MailServer
 from tests.builders import Office, at, profile
 
 BAKU = {"mentions": "Baku"}
-NEWS = "The envoy flew to Baku on Monday for talks about the border, and 12 prisoners were released before he landed at the airport."
+NEWS = (
+    "The envoy flew to Baku on Monday for talks about the border, and 12 prisoners were released before he"
+    " landed at the airport."
+)
 
 
 def office(db, mail, *interests, settings=None, **more):
@@ -47,7 +50,8 @@ def test_interests_that_match_together_share_a_mail(db, mail):
 
 @pytest.mark.parametrize(
     ("again", "later", "mails"),
-    [(NEWS, 3600, 0), (NEWS, 25 * 3600, 1), (NEWS.replace("12", "15"), 3600, 1), (NEWS.replace("were", "were not"), 3600, 1),
+    [(NEWS, 3600, 0), (NEWS, 25 * 3600, 1), (NEWS.replace("12", "15"), 3600, 1),
+    (NEWS.replace("were", "were not"), 3600, 1),
      (NEWS + " He has since been arrested and charged with spying for the other side.", 3600, 1)],
 )  # fmt: skip
 def test_a_repeat_is_held_back_for_a_day_unless_it_has_new_facts(db, mail, again, later, mails):

@@ -34,7 +34,10 @@ def feed(db, engine, tmp_path, mail):
 
 def test_only_new_items_alert_once_and_polls_are_conditional(feed, mail):
     publish, served, _, _ = feed
-    item = "<guid>1</guid><title>Talks</title><description>&lt;p&gt;In &lt;b&gt;Baku&lt;/b&gt; &amp;amp; Oslo&lt;script&gt;x()&lt;/script&gt;&lt;/p&gt;</description>"
+    item = (
+        "<guid>1</guid><title>Talks</title><description>&lt;p&gt;In &lt;b&gt;Baku&lt;/b&gt; &amp;amp;"
+        " Oslo&lt;script&gt;x()&lt;/script&gt;&lt;/p&gt;</description>"
+    )
     assert [publish(item), publish(), publish(item.replace("Talks", "Talks, updated"))] == [1, 0, 0]
     assert (mail.subjects, "In *Baku* & Oslo\r\n" in mail.received[0].body()) == (["Baku on Wire: Talks"], True)
     assert all(headers["If-Modified-Since"] for _, headers in served.requests[1:])

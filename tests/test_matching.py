@@ -10,19 +10,27 @@ from alertd.text.query import QueryError, is_positive, parse
 from tests.builders import matches, profile, story, words
 
 FINDS = [
-    ("COVID-19", "against COVID nineteen.", "en"), ("covid nineteen", "COVID-19 cases", "en"), ("U.S.", "the US said", "en"),
-    ("US", "the U.S. said", "en"), ("FTX", "the F T X trial", "en"), ("Müller", "Robert Mueller", "en"), ("Mueller", "Herr Müller", "de"),
-    ("Klima*", "mehr Klimaschutz", "de"), ("St. Petersburg", "in Saint Petersburg", "en"), ("Saint Louis", "St. Louis", "en"),
+    ("COVID-19", "against COVID nineteen.", "en"),
+    ("covid nineteen", "COVID-19 cases", "en"), ("U.S.", "the US said", "en"),
+    ("US", "the U.S. said", "en"), ("FTX", "the F T X trial", "en"),
+    ("Müller", "Robert Mueller", "en"), ("Mueller", "Herr Müller", "de"),
+    ("Klima*", "mehr Klimaschutz", "de"), ("St. Petersburg", "in Saint Petersburg", "en"),
+    ("Saint Louis", "St. Louis", "en"),
     ("Armenia", "Armenia’s envoy", "en"), ("high speed", "a high-speed line", "en"), ("email", "an e-mail", "en"),
-    ("vaccine", "two vaccines", "en"), ("Vaccine", "two vaccines", "en"), ("policy", "their policies", "en"), ("strike", "striking", "en"),
+    ("vaccine", "two vaccines", "en"), ("Vaccine", "two vaccines", "en"),
+    ("policy", "their policies", "en"), ("strike", "striking", "en"),
     ("Houthi", "the Houthis", "en"), ("Nobel Prize", "two Nobel Prizes", "en"), ("Impfung", "die Impfungen", "de"),
-    ("Merkel", "Merkels Rede", "de"), ("Union européenne", "l'Union europeenne", "fr"), ("eleição", "as eleições", "pt"),
-    ("2023", "in twenty twenty three", "en"), ("1,000", "one thousand people", "en"), ("AT&T", "AT and T", "en"), ("C++", "in C++,", "en"),
+    ("Merkel", "Merkels Rede", "de"), ("Union européenne", "l'Union europeenne", "fr"),
+    ("eleição", "as eleições", "pt"),
+    ("2023", "in twenty twenty three", "en"), ("1,000", "one thousand people", "en"),
+    ("AT&T", "AT and T", "en"), ("C++", "in C++,", "en"),
     ("o'brien", "Mr O’Brien", "en"),
 ]  # fmt: skip
 MISSES = [
-    ("U.S.", "they told us"), ("WHO", "Who said so"), ("Gates", "at the gate"), ("Manning", "the man"), ("Williams", "Prince William"),
-    ("William", "Serena Williams"), ("Bush", "in the bushes"), ("university", "the universe"), ("Iran", "I ran"), ("C++", "vitamin C"),
+    ("U.S.", "they told us"), ("WHO", "Who said so"), ("Gates", "at the gate"),
+    ("Manning", "the man"), ("Williams", "Prince William"),
+    ("William", "Serena Williams"), ("Bush", "in the bushes"),
+    ("university", "the universe"), ("Iran", "I ran"), ("C++", "vitamin C"),
     ("CRAN", "he ran"), ("Bolsa", "Bolsonaro"), ("high speed", "speed was high"),
 ]  # fmt: skip
 
@@ -40,9 +48,12 @@ def test_a_term_does_not_find(term, said):
 @pytest.mark.parametrize(
     ("query", "holds"),
     [
-        ('"high speed" NEAR/5 rail* AND NOT model', True), ("“high speed” railway", True), ("railway AND NOT Jakarta", False),
-        ("Jakarta NEAR/2 speed", False), ("Jakarta near/6 speed", True), ("(bus OR railway) and (Oslo or Jakarta)", True),
-        ("bus OR railway AND Oslo", False), ("railway NOT (Oslo NEAR Jakarta)", True), ("railway NEAR/0 railway", False),
+        ('"high speed" NEAR/5 rail* AND NOT model', True),
+        ("“high speed” railway", True), ("railway AND NOT Jakarta", False),
+        ("Jakarta NEAR/2 speed", False), ("Jakarta near/6 speed", True),
+        ("(bus OR railway) and (Oslo or Jakarta)", True),
+        ("bus OR railway AND Oslo", False), ("railway NOT (Oslo NEAR Jakarta)", True),
+        ("railway NEAR/0 railway", False),
     ],
 )  # fmt: skip
 def test_queries(query, holds):

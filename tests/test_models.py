@@ -57,7 +57,11 @@ def test_a_model_folder_that_cannot_be_written_is_named(tmp_path):
 
 
 def test_telemetry_is_off_before_the_libraries_are_imported():
-    code = "import alertd.inference, os, sys; print(os.environ['ORT_DISABLE_TELEMETRY'], os.environ['HF_HUB_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    code = (
+        "import alertd.inference, os, sys;"
+        " print(os.environ['ORT_DISABLE_TELEMETRY'], os.environ['HF_HUB_DISABLE_TELEMETRY'], 'onnxruntime'"
+        " in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["1", "1", "False"]
 
 
@@ -66,7 +70,8 @@ def test_int8_products_are_exact_without_vnni(tmp_path):
     graph.write_probe(tmp_path)
     code = (
         "import sys, numpy, pathlib; from alertd.inference.sessions import *; folder = pathlib.Path(sys.argv[1]);"
-        "print(round(float(Session(folder / 'probe.onnx')(ones=numpy.ones((64, 64), 'f'))[0].min())), saturates(folder))"
+        "print(round(float(Session(folder / 'probe.onnx')(ones=numpy.ones((64, 64), 'f'))[0].min())),"
+        " saturates(folder))"
     )
     assert (
         subprocess.check_output(

@@ -163,8 +163,10 @@ def test_readings_merge_into_posteriors_and_alternatives():
 
 
 def test_headline_strap_and_furniture_are_told_apart():
-    lines = [(0, 30, (0.03, 0.03, 0.15, 0.08), "NEWS24"), (0, 30, (0.8, 0.9, 0.9, 0.95), "15:42 GMT"), (2, 9, (0.1, 0.8, 0.8, 0.86), "FLOODS CLOSE MAIN ROAD"),
-             (12, 18, (0.1, 0.75, 0.4, 0.81), "Ingrid Halvorsen"), (12, 18, (0.1, 0.81, 0.5, 0.85), "Mayor of the lower town")]  # fmt: skip
+    lines = [(0, 30, (0.03, 0.03, 0.15, 0.08), "NEWS24"), (0, 30, (0.8, 0.9, 0.9, 0.95), "15:42 GMT"),
+    (2, 9, (0.1, 0.8, 0.8, 0.86), "FLOODS CLOSE MAIN ROAD"),
+             (12, 18, (0.1, 0.75, 0.4, 0.81), "Ingrid Halvorsen"),
+             (12, 18, (0.1, 0.81, 0.5, 0.85), "Mayor of the lower town")]  # fmt: skip
     log = Screen()
     log.feed([Reading(start, end, box, words(text)) for start, end, box, text in lines])
     assert [line.role for line in log.between(0, 30, 30, "en")] == ["headline", "strap", "strap"]

@@ -116,8 +116,9 @@ def test_a_subject_is_found_in_one_part_of_a_story_and_its_model_is_cached(db, e
         {"name": "Examples", "examples": str(tmp_path / "some.jsonl")},
     )
     part = (
-        "Nurses walked out on strike today over pay. Their union says wages have fallen and the employers refuse to bargain. More workers will join the picket lines next week. "
-        * 3
+        "Nurses walked out on strike today over pay."
+        " Their union says wages have fallen and the employers refuse to bargain."
+        " More workers will join the picket lines next week. " * 3
     )
     plain, mixed = engine.read_all(
         [" ".join(TEXTS["weather"]), " ".join([*TEXTS["weather"], part, *TEXTS["religion"][:4]])]

@@ -53,7 +53,8 @@ class Row:
     def of(cls, alert: Alert, zone: tzinfo, note: str | None = None) -> "Row":
         match, quote = alert.match, alert.quotes[0].text if alert.quotes else ""
         return cls(
-            alert.story, match.interest, alert.channel, timestamp(alert.aired, zone), alert.source, alert.start, alert.end,
+            alert.story, match.interest, alert.channel,
+            timestamp(alert.aired, zone), alert.source, alert.start, alert.end,
             alert.at, alert.kind, alert.repeat_of, alert.title, quote, match.score, match.why, note or match.held_back,
             [HitRow.of(hit) for hit in match.hits],
         )  # fmt: skip
@@ -86,7 +87,8 @@ class StoryRow:
         return cls(
             story.id, story.recording.source, story.recording.channel, timestamp(story.aired), story.start, story.end,
             story.kind, story.repeat_of, story.title, story.extract, text_of(story.content.words),
-            list(dict.fromkeys(text_of(line.words) for line in story.content.screen)), [TopicRow(*topic) for topic in story.topics],
+            list(dict.fromkeys(text_of(line.words) for line in story.content.screen)),
+            [TopicRow(*topic) for topic in story.topics],
         )  # fmt: skip
 
 

@@ -15,7 +15,10 @@ _SILENCE_DB = -55.0
 
 
 def voice_activity(pcm: bytes) -> Mask:
-    """WebRTC's verdict on each frame. It takes music for speech. A new detector each time keeps this a pure function."""
+    """WebRTC's verdict on each frame.
+
+    It takes music for speech. A new detector each time keeps this a pure function.
+    """
     detector, size = webrtcvad.Vad(2), HOP * SAMPLE_BYTES
     starts = range(0, len(pcm) - size + 1, size)
     return np.array([detector.is_speech(pcm[start : start + size], RATE) for start in starts], np.bool_)
@@ -33,7 +36,7 @@ def smooth(values: Floats, frames: int) -> Floats:
 
 
 def audible(decibels: Floats, voiced: Mask) -> Mask:
-    """False only in clear pauses: where WebRTC hears no voice, or it is far quieter than the loud parts of the block."""
+    """False only in clear pauses: where WebRTC hears no voice, or it is far quieter than the block's loud parts."""
     level = smooth(decibels, 5)
     below = np.percentile(level, 95) - level
     return np.asarray((voiced & (below < _PAUSE_DB)) | ((below < _CLOSE_DB) & (level > _SILENCE_DB)))

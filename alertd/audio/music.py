@@ -16,7 +16,10 @@ _STEADY = 0.16
 
 
 def swing(power: Floats) -> float:
-    """How far loudness rises and falls at the rate of syllables, in decibels. Speech has gaps; accompaniment fills them."""
+    """How far loudness rises and falls at the rate of syllables, in decibels.
+
+    Speech has gaps; accompaniment fills them.
+    """
     decibels = loudness(power)
     return float(np.std(smooth(decibels, 5) - smooth(decibels, 40)))
 

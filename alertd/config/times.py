@@ -128,7 +128,7 @@ class When:
         return self.period not in ("instant", "story")
 
     def next_after(self, moment: float, zone: tzinfo) -> float:
-        """A time that a clock change repeats comes once; one that it skips comes an hour later; the 31st is the last."""
+        """A time that a clock change repeats comes once, and one that it skips an hour later; the 31st is the last."""
         if self.period == "hourly":
             local = datetime.fromtimestamp(int(moment), zone)
             return int(moment) - local.minute * 60 - local.second + 3600

@@ -1,4 +1,7 @@
-"""The settings and profiles in force. A broken edit keeps the last good version, which is stored, so also after a restart."""
+"""The settings and profiles in force.
+
+A broken edit keeps the last good version, which is stored, so also after a restart.
+"""
 
 import logging
 import os

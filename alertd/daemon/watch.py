@@ -41,7 +41,10 @@ def _channels(
                 )
             late = may_tell and channel.backlog >= patience and channel.name in streams
             if channel.backlog > _CAUGHT_UP and (late or (f"behind {channel.name}", recipient) in told):
-                text = f"{length(channel.backlog)} of it is recorded but not yet analysed. Alerts will be late, but none is lost."
+                text = (
+                    f"{length(channel.backlog)} of it is recorded but not yet analysed."
+                    " Alerts will be late, but none is lost."
+                )
                 yield Trouble(
                     f"behind {channel.name}",
                     recipient,
@@ -88,7 +91,10 @@ def troubles(
     yield from _channels(status, config, told, paused, now)
     yield from _files(config)
     if crowded or status.disk_free < config.settings.keep.free * (1.2 if ("disk", operator) in told else 1):
-        text = f"{status.disk_free / 1e9:.1f} GB is free in {config.settings.state}. The oldest media are being deleted early."
+        text = (
+            f"{status.disk_free / 1e9:.1f} GB is free in {config.settings.state}."
+            " The oldest media are being deleted early."
+        )
         yield Trouble("disk", operator, "The disk is filling up", text, "The disk has room again")
     if status.mail_error:
         yield Trouble(

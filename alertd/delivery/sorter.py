@@ -1,4 +1,7 @@
-"""Sorts what is owed into mails: at once, bundled, or as digests. It only asks what is due now, so restarts lose nothing."""
+"""Sorts what is owed into mails: at once, bundled, or as digests.
+
+It only asks what is due now, so restarts lose nothing.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

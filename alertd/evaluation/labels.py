@@ -20,7 +20,7 @@ class Label:
 
 
 def read(path: Path) -> list[Label]:
-    """Audacity writes a decimal comma in some languages, and a line that begins with a backslash for a spectral range."""
+    """Audacity writes a decimal comma in some languages, and a spectral range on a line after a backslash."""
     found: list[Label] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         cells = re.split(r"[\s;]+", line.strip(" \t;"), maxsplit=2)

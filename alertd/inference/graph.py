@@ -38,7 +38,10 @@ def quantise(matrix: Array) -> tuple[Array, Array]:
 
 
 class Graph:
-    """Each method adds nodes and returns the name of their result. Arrays and lists given as inputs become constants."""
+    """Each method adds nodes and returns the name of their result.
+
+    Arrays and lists given as inputs become constants.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -1,4 +1,7 @@
-"""Records one stream, reconnecting for as long as it is wanted. Its health is the progress of its media, nothing else."""
+"""Records one stream, reconnecting for as long as it is wanted.
+
+Its health is the progress of its media, nothing else.
+"""
 
 import logging
 import os

@@ -1,4 +1,7 @@
-"""Downloads for feeds. A feed is a stranger's text, so it can lead only to public addresses or back to its own server."""
+"""Downloads for feeds.
+
+A feed is a stranger's text, so it can lead only to public addresses or back to its own server.
+"""
 
 import ipaddress
 import socket

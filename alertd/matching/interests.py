@@ -122,7 +122,10 @@ class Matcher:
         among: Collection[Key] | None = None,
         explain: bool = False,
     ) -> list[Match]:
-        """Those that match or, to `explain`, all. `verdicts` are the topic models', for each interest that asks them."""
+        """Those that match or, to `explain`, all.
+
+        `verdicts` are the topic models', for each interest that asks them.
+        """
         findings = self.finder.find(story.content)
         keys = {key for term in findings for key in self._watchers.get(term, ())} | self._wordless
         keys = {key for key in (self.interests if explain else keys) if among is None or key in among}

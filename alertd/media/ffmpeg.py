@@ -61,7 +61,10 @@ def _die_with_parent() -> None:
 
 
 class Process:
-    """A running ffmpeg. It has its own session, so that Ctrl-C cannot end it in a way that looks like the media's end."""
+    """A running ffmpeg.
+
+    It has its own session, so that Ctrl-C cannot end it in a way that looks like the media's end.
+    """
 
     def __init__(
         self,

@@ -92,7 +92,8 @@ def recorder(url: str, input_options: dict[str, object], tracks: Tracks) -> Any:
         codecs["scodec"] = "copy"
     copy = ffmpeg.output(
         *(source[str(track.index)] for track in kept), PIECES, f="segment", segment_format="mpegts",
-        segment_time=10 if tracks.video else 60, segment_format_options="flush_packets=1", max_interleave_delta=1_000_000, **codecs,
+        segment_time=10 if tracks.video else 60, segment_format_options="flush_packets=1",
+        max_interleave_delta=1_000_000, **codecs,
     )  # fmt: skip
     # Without sound, silence keeps the clock: ffmpeg draws it at the pace of the pictures.
     sound = source[str(tracks.audio.index)] if tracks.audio else ffmpeg.input(f"anullsrc=r={RATE}:cl=mono", f="lavfi")

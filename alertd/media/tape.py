@@ -81,7 +81,10 @@ class Tape:
         return pcm
 
     def _pictures(self, start: float, end: float) -> tuple[Any, Path]:
-        """The video from `start`, and the folder to run in. Captured pieces are one transport stream, cut at key frames."""
+        """The video from `start`, and the folder to run in.
+
+        Captured pieces are one transport stream, cut at key frames.
+        """
         pieces = self._within(start - _RUN_UP, end)
         pieces = [piece for piece in pieces if piece.path.suffix == pieces[-1].path.suffix]
         tracks = self._tracks(pieces[0])

@@ -70,7 +70,10 @@ class Analyst:
             time.sleep(patience)
 
     def _open_lanes(self) -> None:
-        """A channel's files go one at a time. A new connection lets the last one end, since it may repeat its last words."""
+        """A channel's files go one at a time.
+
+        A new connection lets the last one end, since it may repeat its last words.
+        """
         waiting: set[str] = set()
         for recording in recordings.unfinished(self.db):
             if recording.path and recording.id not in self._lanes and recording.channel not in waiting:

@@ -1,4 +1,7 @@
-"""Replays files into the archive. Work is planned a little ahead of its results, across files, to keep every core busy."""
+"""Replays files into the archive.
+
+Work is planned a little ahead of its results, across files, to keep every core busy.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -121,14 +124,15 @@ class Replay:
 
     def _texts(self, path: Path, place: Placement) -> Iterator[Step]:
         entries, now = _read_texts(path), self.desk.clock()
+
+        def register(name: str, text: str) -> tuple[Recording, str]:
+            channel, identity = printable(path.stem), _identity(path, name)
+            return register_text(self.db, name, text, channel, place, now, identity=identity), text
+
         while batch := list(islice(entries, TEXTS_PER_JOB)):
             fresh: dict[int, tuple[Recording, str]] = {}
             with self.db.write():
-                known = [
-                    entry if isinstance(entry, InputError)
-                    else (register_text(self.db, *entry, printable(path.stem), place, now, identity=_identity(path, entry[0])), entry[1])
-                    for entry in batch
-                ]  # fmt: skip
+                known = [entry if isinstance(entry, InputError) else register(*entry) for entry in batch]
             for entry in known:
                 if isinstance(entry, InputError) or recordings.progress(self.db, entry[0].id).finished:
                     yield from self._read(fresh, place)

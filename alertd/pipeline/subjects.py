@@ -1,4 +1,4 @@
-"""Trains the model of each interest that has `about` or `examples`, on the workers, and keeps it in the state folder."""
+"""Trains the model of each interest that has `about` or `examples`, on the workers, and keeps it with the state."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -70,7 +70,7 @@ class Trainer:
         return self._archive
 
     def subject(self, key: Key, interest: Interest, *, cached_only: bool = False) -> Subject | None:
-        """With `cached_only` nothing is trained: the interest's last model serves, even if its examples have changed."""
+        """With `cached_only` nothing is trained: the interest's last model serves, even if its examples changed."""
         positive, negative = examples.for_interest(interest)
         marks = [(content, mark) for content, mark in self._marks.get(key, ()) if content.passages]
         archive = self._sample() if (positive or marks) and len(negative) < _ARCHIVE_SAMPLE else []

@@ -13,7 +13,10 @@ class Arc(Struct, frozen=True):
 
 
 class Lattice(Struct, frozen=True):
-    """Nodes are numbered so that every arc leads upwards. Paths run from node 0 to the last; arcs are in target order."""
+    """Nodes are numbered so that every arc leads upwards.
+
+    Paths run from node 0 to the last; arcs are in target order.
+    """
 
     nodes: int
     arcs: tuple[Arc, ...]

@@ -1,7 +1,8 @@
 """Beam search over the transducer, step by step in time, giving a word lattice.
 
 A hypothesis branches only on tokens that are likely enough, so the beam is one wide where the model is sure.
-Hypotheses that begin the same word at the same step recombine: each leaves an arc to a shared node, and the best goes on.
+Hypotheses that begin the same word at the same step recombine: each leaves an arc to a shared node,
+and the best goes on.
 Each token takes its likeliest duration, at no cost, so that doubt about timing does not crowd out doubt about words.
 
 The model can fall into a state in which it answers "blank" to clear speech, with near certainty, until the block ends.

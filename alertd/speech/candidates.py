@@ -77,7 +77,10 @@ def _spans(words: Sequence[Word], most: int) -> Iterator[tuple[int, int, str, st
 
 
 def _bar(words: Sequence[Word], heard: str, language: str) -> float:
-    """The likeness needed. Everyday words that the model is sure of are seldom a name, unless they sound just like it."""
+    """The likeness needed.
+
+    Everyday words that the model is sure of are seldom a name, unless they sound just like it.
+    """
     everyday = commonness(heard, language) >= 3.5
     sure = min(word.confidence for word in words) >= 0.95
     capital = not bare(words[0].text).islower()

@@ -1,4 +1,7 @@
-"""A block's sound in; its lattice, words and name checks out. Also how the results of neighbouring blocks are joined."""
+"""A block's sound in; its lattice, words and name checks out.
+
+Also how the results of neighbouring blocks are joined.
+"""
 
 from collections.abc import Sequence
 from math import inf

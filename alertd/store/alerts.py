@@ -65,7 +65,8 @@ def page(db: Database, profile: str, before: int | None, limit: int) -> list[tup
     """Newest first, from the one after `before`, each with its reader's mark."""
     rows = db.rows(
         "SELECT id, alert, relevant FROM alerts WHERE profile = ?1 AND"
-        " (time, id) < (coalesce((SELECT time FROM alerts WHERE id = ?2), 1e18), ?2) ORDER BY time DESC, id DESC LIMIT ?3",
+        " (time, id) < (coalesce((SELECT time FROM alerts WHERE id = ?2), 1e18), ?2)"
+        " ORDER BY time DESC, id DESC LIMIT ?3",
         profile, before or 0, limit,
     )  # fmt: skip
     return [(from_row(row), None if row[2] is None else bool(row[2])) for row in rows]

@@ -63,6 +63,9 @@ def capturing(db: Database) -> set[str]:
 
 def accounted_until(db: Database, channel: str) -> float | None:
     """The end of a stream's latest recording or gap."""
-    sql = f"SELECT id, captured / {RATE}.0 FROM recordings WHERE channel = ? AND kind = 'live' ORDER BY aired DESC LIMIT 1"
+    sql = (
+        f"SELECT id, captured / {RATE}.0 FROM recordings WHERE channel = ? AND kind = 'live'"
+        " ORDER BY aired DESC LIMIT 1"
+    )
     ends = [recordings.air_time(db, *row) for row in db.rows(sql, channel)]
     return max(filter(None, [*ends, db.value("SELECT max(ended) FROM gaps WHERE channel = ?", channel)]), default=None)

@@ -9,7 +9,10 @@ _BATCH = 200
 def expire(db: Database, before: float) -> bool:
     """Some of what is older than `before`; whether there may be more."""
     own = "SELECT id FROM recordings WHERE monitored AND created < ?1"
-    owed = "SELECT 1 FROM outbox o LEFT JOIN mails m ON m.id = o.mail WHERE o.alert = alerts.id AND coalesce(state, 'waiting') = 'waiting'"
+    owed = (
+        "SELECT 1 FROM outbox o LEFT JOIN mails m ON m.id = o.mail WHERE o.alert = alerts.id"
+        " AND coalesce(state, 'waiting') = 'waiting'"
+    )
     with db.write():
         sql = f"SELECT id FROM stories WHERE recording IN ({own}) AND number < ?2 LIMIT {_BATCH}"
         names = db.column(sql, before, stories.number_at(before))

@@ -88,7 +88,10 @@ def spellings(db: Database, sounds: Iterable[str]) -> list[str]:
 
 def matching(db: Database, expression: str, low: int, high: int) -> Iterator[int]:
     """Story numbers, newest first. No read stays open between pages."""
-    sql = "SELECT rowid FROM story_index WHERE story_index MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?"
+    sql = (
+        "SELECT rowid FROM story_index WHERE story_index MATCH ? AND rowid >= ? AND rowid < ?"
+        " ORDER BY rowid DESC LIMIT ?"
+    )
     while numbers := db.column(sql, expression, low, high, _PAGE):
         yield from numbers
         if len(numbers) < _PAGE:
@@ -98,5 +101,8 @@ def matching(db: Database, expression: str, low: int, high: int) -> Iterator[int
 
 def counts(db: Database, expression: str, low: int, high: int, width: int) -> dict[int, int]:
     """How many stories are proposed in each span of `width` numbers from `low`."""
-    sql = "SELECT (rowid - ?2) / ?4, count(*) FROM story_index WHERE story_index MATCH ?1 AND rowid >= ?2 AND rowid < ?3 GROUP BY 1"
+    sql = (
+        "SELECT (rowid - ?2) / ?4, count(*) FROM story_index WHERE story_index MATCH ?1 AND rowid >= ?2"
+        " AND rowid < ?3 GROUP BY 1"
+    )
     return dict(db.rows(sql, expression, low, high, width))

@@ -61,7 +61,8 @@ def oldest(db: Database, before: float, limit: int, *, compact: bool | None = No
     """Only those that have been analysed."""
     rows = db.rows(
         "SELECT m.path, recording, start, stop, m.created FROM media m JOIN recordings r ON r.id = recording"
-        f" WHERE compact = ?1 AND m.created < ?2 AND stop IS NOT NULL AND (finished OR (stop + 30) * {RATE} <= position)"
+        " WHERE compact = ?1 AND m.created < ?2 AND stop IS NOT NULL"
+        f" AND (finished OR (stop + 30) * {RATE} <= position)"
         " ORDER BY m.created LIMIT ?3",
         bool(compact), before, limit,
     )  # fmt: skip

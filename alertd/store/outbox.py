@@ -83,7 +83,10 @@ def posted_since(db: Database, recipient: str, since: float, kinds: Sequence[Mai
 
 
 def waiting(db: Database, due_by: float, *, by_mail: bool, limit: int = 50) -> list[Mail]:
-    sql = f"SELECT {_MAIL} FROM mails WHERE state = 'waiting' AND due <= ? AND (recipient LIKE '%://%') != ? ORDER BY due, id LIMIT ?"
+    sql = (
+        f"SELECT {_MAIL} FROM mails WHERE state = 'waiting' AND due <= ? AND (recipient LIKE '%://%') != ?"
+        " ORDER BY due, id LIMIT ?"
+    )
     return [Mail(*row) for row in db.rows(sql, due_by, by_mail, limit)]
 
 

@@ -49,7 +49,8 @@ def unfinished(db: Database) -> list[Recording]:
 
 def add(db: Database, recording: Recording, now: float, *, capturing: bool = False) -> Recording:
     number = db.value(
-        "INSERT INTO recordings (key, kind, channel, source, path, language, aired, digest, monitored, created, capturing)"
+        "INSERT INTO recordings (key, kind, channel, source, path, language, aired, digest, monitored,"
+        " created, capturing)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         *astuple(recording)[:-1], now, capturing,
     )  # fmt: skip

@@ -1,4 +1,7 @@
-"""Captions that accompany recognised speech. Live captions run seconds late, so they are moved to when they were said."""
+"""Captions that accompany recognised speech.
+
+Live captions run seconds late, so they are moved to when they were said.
+"""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher

@@ -15,7 +15,8 @@ SURE = 0.95
 _SUNG = (0.6, 0.4)  # the share of sung words that makes a song, and that lets one go on
 _SELLING = re.compile(
     r"\b(?:call (?:now|today|us|your|\d)|1.?8\d\d|(?:ask|talk to|tell|see) your (?:doctor|dealer)|side effects|"
-    r"dot com|free|save|sale|offer|order|buy|try|introducing|visit|get (?:a|your|the)|only at|brought to you|sponsor\w*|"
+    r"dot com|free|save|sale|offer|order|buy|try|introducing|visit|get (?:a|your|the)|only at"
+    r"|brought to you|sponsor\w*|"
     r"announcer|guarantee\w*|percent off|discount|promo code|terms|available|subscribe|download|sign up|"
     r"jetzt|kaufen|angebot|gratis|nebenwirkungen|profitez|offre|achetez|compre|oferta|grátis)\b|\w\.com\b|% off|!",
     re.I,

@@ -20,8 +20,10 @@ _TEASER = _any(
 )  # fmt: skip
 _OPENER = _first(
     r"(?:and |well,? |now,? |all right,? )?(?:meanwhile|meantime|in other|elsewhere|finally|turning|also (?:to|this)\w*"
-    r"|(?:on |back |over )?to \w+(?: \w+)? now|now to|we (?:begin|start|turn|have)|welcome|good (?:morning|afternoon|evening)"
-    r"|hello|new (?:to|this|at)\w*|breaking|developing|happening|here's a look|in (?:sports?|business|the news)|more now"
+    r"|(?:on |back |over )?to \w+(?: \w+)? now|now to|we (?:begin|start|turn|have)|welcome"
+    r"|good (?:morning|afternoon|evening)"
+    r"|hello|new (?:to|this|at)\w*|breaking|developing|happening|here's a look"
+    r"|in (?:sports?|business|the news)|more now"
     r"|let's (?:get|go|check|turn|take)|time (?:now|for)|overseas|our top)",
     r"(?:from [\w ]+, )?this is the [\w ]+ (?:report|news|programme|program|podcast)",
     "guten (?:morgen|tag|abend)|und nun|zum (?:sport|wetter|schluss)|weitere meldungen",
@@ -30,7 +32,8 @@ _OPENER = _first(
 )
 _SIGN_OFF = _any(
     r"reporting", r"back to you", r"thank(?:s| you)", r"(?-i:[A-Z]{2,4}) ?\d? news", r"\w+ \w+, (?-i:[A-Z]{2,4}), \w+",
-    r"I'm (?-i:[A-Z])\w+ (?-i:[A-Z])\w+(?=[.,]|$)", r"we'll (?:keep|continue|bring|have|check)", "berichtete|danke|vielen dank", "merci", "obrigad[oa]",
+    r"I'm (?-i:[A-Z])\w+ (?-i:[A-Z])\w+(?=[.,]|$)", r"we'll (?:keep|continue|bring|have|check)",
+    "berichtete|danke|vielen dank", "merci", "obrigad[oa]",
 )  # fmt: skip
 _HAND_OVER = _any(
     r"here's", r"reports", r"has (?:more|the|that|this|details)", r"joins? us", r"is (?:live|standing by|there)",

@@ -35,7 +35,10 @@ def _sums(sentences: list[Sentence]) -> Vector:
 
 
 def voice_of(sentences: list[Sentence]) -> Vector | None:
-    """Means and log deviations of the cepstra, scaled so that about 1 lies between two speakers. Loudness is left out."""
+    """Means and log deviations of the cepstra, scaled so that about 1 lies between two speakers.
+
+    Loudness is left out.
+    """
     sums = _sums(sentences)
     if sums[0] < 100:
         return None

@@ -66,7 +66,10 @@ class Tracker(Struct):
     echo: list[str] = []  # the last words of the connection that this one continues
 
     def successor(self, language: str | None, *, continues: bool) -> "Tracker":
-        """For the channel's next recording. It knows the newscasters and, if it `continues` this one, the last words."""
+        """For the channel's next recording.
+
+        It knows the newscasters and, if it `continues` this one, the last words.
+        """
         return Tracker(
             language,
             listener=Listener(voices=self.listener.voices.carried_over()),

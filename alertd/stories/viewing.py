@@ -92,7 +92,7 @@ class Viewer(Struct):
         return float(np.median([value for time, value in self.familiar if start <= time <= end] or [0.0]))
 
     def _trust(self, end: float, start: float) -> float:
-        """Pictures count only where they behave like news: a shot that keeps coming back, and does so between sentences."""
+        """Pictures count only where they behave like news: a shot that keeps coming back between sentences."""
         for _, effect, _ in self._changes():
             rise = self._familiarity(effect.end, effect.end + 2) - self._familiarity(effect.start - 2, effect.start)
             if self.judged < effect.start <= start + _NEAR and rise > _RETURN:

@@ -133,7 +133,10 @@ class _Lessons:
 
 
 def _odds(scores: Vector, labels: np.ndarray, slack: float = _SLACK) -> Vector:
-    """The factor and bias that make log odds of held-out scores. The examples set the threshold more than the others do."""
+    """The factor and bias that make log odds of held-out scores.
+
+    The examples set the threshold more than the others do.
+    """
     others = float(scores[~labels].mean())
     apart = max(float(np.median(scores[labels])) - others, 2 * float(scores[~labels].std()), 1e-6)
     return np.array([1, -(others + (1 - slack) * apart)], np.float32) * np.float32(_STEEPNESS / apart)

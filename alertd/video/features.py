@@ -2,7 +2,8 @@
 
 With d the absolute difference in luminance from the frame before, at 64 by 36 pixels:
 
-- the centre of motion is the centroid of d, its velocity is that centroid's change, its variance is d's spread around it;
+- the centre of motion is the centroid of d, its velocity is that centroid's change, its variance is d's spread
+  around it;
 - the intensity of motion is the log of the mean of d;
 - the difference histogram is the log of the distance between the two frames' luminance histograms;
 - the dissolve feature is the correlation of one signed difference with the next, over the whole picture: in a dissolve
@@ -21,7 +22,8 @@ from alertd.records.evidence import Frames
 from alertd.text.embedding import Vector
 
 NAMES = (
-    "centre x", "centre y", "velocity x", "velocity y", "variance x", "variance y", "intensity", "histogram", "dissolve",
+    "centre x", "centre y", "velocity x", "velocity y", "variance x",
+    "variance y", "intensity", "histogram", "dissolve",
     "Y", "U", "V", "unlikeness", "peak",
 )  # fmt: skip
 MARGIN = 0.3  # seconds of neighbouring frames that a frame's features need

@@ -1,4 +1,7 @@
-"""The text on the screen during one block. Only rows in which new, sharp and steady detail has appeared are looked at."""
+"""The text on the screen during one block.
+
+Only rows in which new, sharp and steady detail has appeared are looked at.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

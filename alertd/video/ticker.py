@@ -33,7 +33,7 @@ def shift(before: Plane, after: Plane) -> int | None:
 
 
 def extent(strips: Sequence[Plane]) -> slice:
-    """The columns that scroll, without any logo or clock beside them: those that the shift explains better than rest."""
+    """The columns that scroll, without a logo or clock beside them: those that the shift explains better than rest."""
     gain = np.zeros(strips[0].shape[1], np.float32)
     for before, after in pairwise(strips):
         if moved := shift(before, after):

@@ -18,7 +18,10 @@ from alertd.web.visit import Visit
 
 LARGEST_REQUEST = 65_536  # bytes
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; form-action 'self'; base-uri 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; form-action 'self';"
+        " base-uri 'none'"
+    ),
     "Referrer-Policy": "no-referrer",  # addresses hold keys
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-cache",

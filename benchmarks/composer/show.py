@@ -25,6 +25,10 @@ class Scene:
     effect: str  # by which it is reached: cut, dissolve, wipe or window; or none
     caption: Sequence[str] = ()  # a headline, or a name and a role
 
+    def at(self, time: float) -> Picture:
+        """A presenter moves on through a change of window; any other shot runs from its own start."""
+        return self.shot(time if self.kind == "newscaster" else time - self.start)
+
 
 @dataclass
 class Show:
@@ -64,13 +68,12 @@ class Show:
         ends = [*(scene.start for scene in self.scenes[1:]), self.now]
         for before, scene, end in zip([self.scenes[0], *self.scenes], self.scenes, ends, strict=False):
             for time in np.arange(round(scene.start * FPS), round(end * FPS)) / FPS:
-                # A presenter moves on through a change of window; any other shot runs from its own start.
-                picture, old = (
-                    lambda s=s, t=time: s.shot(t if s.kind == "newscaster" else t - s.start) for s in (scene, before)
-                )
+                picture = scene.at(time)
                 share = (time - scene.start + 1 / FPS) / _EFFECT_SECONDS.get(scene.effect, 1e-9)
                 yield self._overlay(
-                    transition(scene.effect, old(), picture(), share) if share < 1 else picture().copy(), scene, time
+                    transition(scene.effect, before.at(time), picture, share) if share < 1 else picture.copy(),
+                    scene,
+                    time,
                 )
 
     def _scene_labels(self) -> Iterator[tuple[float, float, str]]:

@@ -80,7 +80,7 @@ class Home:
             return None
         with suppress(psutil.NoSuchProcess):
             (process.kill if kill else process.terminate)()
-        return int(process.wait(30))
+        return process.wait(30)
 
     def __enter__(self) -> Self:
         return self

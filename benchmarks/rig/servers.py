@@ -142,7 +142,10 @@ def rtsp(pcm: bytes) -> Iterator[str]:
         def handle(self) -> None:
             while line := self.rfile.readline():
                 body, headers = session * line.startswith(b"DESCRIBE"), parse_headers(self.rfile)
-                answer = f"RTSP/1.0 200 OK\r\nCSeq: {headers['CSeq']}\r\nSession: 1\r\nTransport: RTP/AVP/TCP;interleaved=0-1\r\n"
+                answer = (
+                    f"RTSP/1.0 200 OK\r\nCSeq: {headers['CSeq']}\r\nSession: 1\r\nTransport:"
+                    " RTP/AVP/TCP;interleaved=0-1\r\n"
+                )
                 self.wfile.write(f"{answer}Content-Length: {len(body)}\r\n\r\n{body}".encode())
                 for number in range(len(pcm) // 1280) if line.startswith(b"PLAY") else ():
                     samples = np.frombuffer(pcm, "<i2", 640, 1280 * number).astype(">i2").tobytes()

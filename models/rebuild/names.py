@@ -60,9 +60,8 @@ def main(data: Path) -> None:
         model = Logistic.fit([row for other in found if other is not held for row in other])
         scored += [(model(cues), true) for cues, true in held]
     Logistic.fit([row for own_rows in found for row in own_rows]).save(shipped("names.json"))
-    print(
-        f"{len(scored)} candidates, {sum(true for _, true in scored)} true; calibration error {calibration_error(*zip(*scored, strict=True)):.3f}"
-    )
+    confidences, truths = zip(*scored, strict=True)
+    print(f"{len(scored)} candidates, {sum(truths)} true; calibration {calibration_error(confidences, truths):.3f}")
     for name, threshold in HIT_THRESHOLDS.items():
         print(name, Counter(true for confidence, true in scored if confidence >= threshold))
 

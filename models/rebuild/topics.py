@@ -31,17 +31,48 @@ SECTIONS = {
 }  # fmt: skip
 #: Wikipedia files these topics under other sections, so telling words find them there.
 TELLING = {
-    "conflict": r"\b(war|air ?strikes?|troops|cease-?fire|hostages?|rebels|militants|invasion|shelling|siege|offensive|armed forces|fighting)\b",
-    "education": r"\b(teachers?|education(al)?|tuition|curricul\w+|exams?|pupils|students? loans?|universities|literacy|schooling)\b",
-    "environment": r"\b(climate|global warming|emissions?|pollut\w+|endangered|extinct\w*|deforest\w+|conservation|wildlife|environmental\w*|greenhouse|oil spill|whaling|smog)\b",
-    "health": r"\b(health|diseases?|\w*virus|outbreak|vaccin\w+|covid|cancer|flu|influenza|ebola|cholera|patients?|medical|infect\w+|pandemic|epidemic|HIV)\b",
-    "human-interest": r"\b(guinness|oldest (living|person|man|woman)|lottery|jackpot|wedding of|royal wedding|gives? birth|birthday|zoo|miss (world|universe)|marries)\b",
-    "labour": r"\b((trade|labou?r|workers'?) unions?|on strike|general strike|strike action|unemployment|minimum wage|lay(s|ing)? off|layoffs|\d+ jobs|wages|walkout|pension reform|retirement age)\b",
+    "conflict": (
+r"\b(war|air ?strikes?|troops|cease-?fire|hostages?|rebels|militants|invasion|shelling|siege"
+r"|offensive|armed forces|fighting)\b"
+),
+    "education": (
+r"\b(teachers?|education(al)?|tuition|curricul\w+|exams?|pupils|students? loans?|universities"
+r"|literacy|schooling)\b"
+),
+    "environment": (
+r"\b(climate|global warming|emissions?|pollut\w+|endangered|extinct\w*|deforest\w+|conservation"
+r"|wildlife|environmental\w*|greenhouse|oil spill|whaling|smog)\b"
+),
+    "health": (
+r"\b(health|diseases?|\w*virus|outbreak|vaccin\w+|covid|cancer|flu|influenza|ebola|cholera|patients?"
+r"|medical|infect\w+|pandemic|epidemic|HIV)\b"
+),
+    "human-interest": (
+r"\b(guinness|oldest (living|person|man|woman)|lottery|jackpot|wedding of|royal wedding|gives? birth"
+r"|birthday|zoo|miss (world|universe)|marries)\b"
+),
+    "labour": (
+r"\b((trade|labou?r|workers'?) unions?|on strike|general strike|strike action|unemployment"
+r"|minimum wage|lay(s|ing)? off|layoffs|\d+ jobs|wages|walkout|pension reform|retirement age)\b"
+),
     "lifestyle": r"\b(tourism|restaurants|cuisine|fashion|holidaymakers|theme park|chef|michelin)\b",
-    "religion": r"\b(pope|vatican|\w*bishops?|cardinals?|dalai lama|hajj|ramadan|religio\w+|catholic church|orthodox church|anglican|canoni[sz]\w+|clergy|pilgrim\w*|patriarch)\b",
-    "science": r"\b(software|internet|online|computers?|computing|smartphones?|iphone|websites?|operating system|search engine|artificial intelligence|hackers?|Microsoft|Google|Apple Inc|Intel|IBM|Linux|wireless|semiconductors?|digital)\b",
-    "society": r"\b(migrants?|refugees?|asylum|immigra\w+|same-sex|LGBT\w*|gay|transgender|racis\w+|discriminat\w+|poverty|homelessness|abortion|census|indigenous|women's rights|welfare)\b",
-    "weather": r"\b(hurricane|typhoon|cyclone|tropical storm|heat ?wave|blizzard|snow\w*|temperatures?|rainfall|(heavy|torrential) rains?|tornado\w*|storms|weather|drought|monsoon)\b",
+    "religion": (
+r"\b(pope|vatican|\w*bishops?|cardinals?|dalai lama|hajj|ramadan|religio\w+|catholic church"
+r"|orthodox church|anglican|canoni[sz]\w+|clergy|pilgrim\w*|patriarch)\b"
+),
+    "science": (
+r"\b(software|internet|online|computers?|computing|smartphones?|iphone|websites?|operating system"
+r"|search engine|artificial intelligence|hackers?|Microsoft|Google|Apple Inc|Intel|IBM|Linux|wireless"
+r"|semiconductors?|digital)\b"
+),
+    "society": (
+r"\b(migrants?|refugees?|asylum|immigra\w+|same-sex|LGBT\w*|gay|transgender|racis\w+|discriminat\w+"
+r"|poverty|homelessness|abortion|census|indigenous|women's rights|welfare)\b"
+),
+    "weather": (
+r"\b(hurricane|typhoon|cyclone|tropical storm|heat ?wave|blizzard|snow\w*|temperatures?|rainfall"
+r"|(heavy|torrential) rains?|tornado\w*|storms|weather|drought|monsoon)\b"
+),
 }  # fmt: skip
 REPLACES = {
     "religion": "arts",
@@ -100,7 +131,8 @@ def main(data: Path) -> None:
         read = dict(zip(texts, map(Document.of, engine.read_all(texts)), strict=True))
     files.save(World.fit([read[text] for text in background]), shipped("world.npz"))
     labels = np.array([[topic in topics for topic in TOPICS] for _, topics in examples])
-    trainers = {**TRAINERS, "mmi": partial(CharacterMmi.fit, size=1024)}
+    trainers = dict(TRAINERS)
+    trainers["mmi"] = partial(CharacterMmi.fit, size=1024)
     classifier = Classifier.fit([read[text] for text, _ in examples], labels, TOPICS, trainers)
     files.save(replace(classifier, lean=LEAN), shipped("topics.npz"))
 
