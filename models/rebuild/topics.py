@@ -32,48 +32,48 @@ SECTIONS = {
 #: Wikipedia files these topics under other sections, so telling words find them there.
 TELLING = {
     "conflict": (
-r"\b(war|air ?strikes?|troops|cease-?fire|hostages?|rebels|militants|invasion|shelling|siege"
-r"|offensive|armed forces|fighting)\b"
-),
+        r"\b(war|air ?strikes?|troops|cease-?fire|hostages?|rebels|militants|invasion|shelling|siege"
+        r"|offensive|armed forces|fighting)\b"
+    ),
     "education": (
-r"\b(teachers?|education(al)?|tuition|curricul\w+|exams?|pupils|students? loans?|universities"
-r"|literacy|schooling)\b"
-),
+        r"\b(teachers?|education(al)?|tuition|curricul\w+|exams?|pupils|students? loans?|universities"
+        r"|literacy|schooling)\b"
+    ),
     "environment": (
-r"\b(climate|global warming|emissions?|pollut\w+|endangered|extinct\w*|deforest\w+|conservation"
-r"|wildlife|environmental\w*|greenhouse|oil spill|whaling|smog)\b"
-),
+        r"\b(climate|global warming|emissions?|pollut\w+|endangered|extinct\w*|deforest\w+|conservation"
+        r"|wildlife|environmental\w*|greenhouse|oil spill|whaling|smog)\b"
+    ),
     "health": (
-r"\b(health|diseases?|\w*virus|outbreak|vaccin\w+|covid|cancer|flu|influenza|ebola|cholera|patients?"
-r"|medical|infect\w+|pandemic|epidemic|HIV)\b"
-),
+        r"\b(health|diseases?|\w*virus|outbreak|vaccin\w+|covid|cancer|flu|influenza|ebola|cholera|patients?"
+        r"|medical|infect\w+|pandemic|epidemic|HIV)\b"
+    ),
     "human-interest": (
-r"\b(guinness|oldest (living|person|man|woman)|lottery|jackpot|wedding of|royal wedding|gives? birth"
-r"|birthday|zoo|miss (world|universe)|marries)\b"
-),
+        r"\b(guinness|oldest (living|person|man|woman)|lottery|jackpot|wedding of|royal wedding|gives? birth"
+        r"|birthday|zoo|miss (world|universe)|marries)\b"
+    ),
     "labour": (
-r"\b((trade|labou?r|workers'?) unions?|on strike|general strike|strike action|unemployment"
-r"|minimum wage|lay(s|ing)? off|layoffs|\d+ jobs|wages|walkout|pension reform|retirement age)\b"
-),
+        r"\b((trade|labou?r|workers'?) unions?|on strike|general strike|strike action|unemployment"
+        r"|minimum wage|lay(s|ing)? off|layoffs|\d+ jobs|wages|walkout|pension reform|retirement age)\b"
+    ),
     "lifestyle": r"\b(tourism|restaurants|cuisine|fashion|holidaymakers|theme park|chef|michelin)\b",
     "religion": (
-r"\b(pope|vatican|\w*bishops?|cardinals?|dalai lama|hajj|ramadan|religio\w+|catholic church"
-r"|orthodox church|anglican|canoni[sz]\w+|clergy|pilgrim\w*|patriarch)\b"
-),
+        r"\b(pope|vatican|\w*bishops?|cardinals?|dalai lama|hajj|ramadan|religio\w+|catholic church"
+        r"|orthodox church|anglican|canoni[sz]\w+|clergy|pilgrim\w*|patriarch)\b"
+    ),
     "science": (
-r"\b(software|internet|online|computers?|computing|smartphones?|iphone|websites?|operating system"
-r"|search engine|artificial intelligence|hackers?|Microsoft|Google|Apple Inc|Intel|IBM|Linux|wireless"
-r"|semiconductors?|digital)\b"
-),
+        r"\b(software|internet|online|computers?|computing|smartphones?|iphone|websites?|operating system"
+        r"|search engine|artificial intelligence|hackers?|Microsoft|Google|Apple Inc|Intel|IBM|Linux|wireless"
+        r"|semiconductors?|digital)\b"
+    ),
     "society": (
-r"\b(migrants?|refugees?|asylum|immigra\w+|same-sex|LGBT\w*|gay|transgender|racis\w+|discriminat\w+"
-r"|poverty|homelessness|abortion|census|indigenous|women's rights|welfare)\b"
-),
+        r"\b(migrants?|refugees?|asylum|immigra\w+|same-sex|LGBT\w*|gay|transgender|racis\w+|discriminat\w+"
+        r"|poverty|homelessness|abortion|census|indigenous|women's rights|welfare)\b"
+    ),
     "weather": (
-r"\b(hurricane|typhoon|cyclone|tropical storm|heat ?wave|blizzard|snow\w*|temperatures?|rainfall"
-r"|(heavy|torrential) rains?|tornado\w*|storms|weather|drought|monsoon)\b"
-),
-}  # fmt: skip
+        r"\b(hurricane|typhoon|cyclone|tropical storm|heat ?wave|blizzard|snow\w*|temperatures?|rainfall"
+        r"|(heavy|torrential) rains?|tornado\w*|storms|weather|drought|monsoon)\b"
+    ),
+}
 REPLACES = {
     "religion": "arts",
     "human-interest": "arts",

@@ -11,10 +11,10 @@ interests:                            # each is an alert of its own
   - name: Azerbaijan
     mentions: [Azerbaijan, Baku]      # any of them, also where the transcript misspells them
 
-# - name: Rail
-#   query: '"high speed" NEAR/5 rail* AND NOT model'
-# - name: Courts
-#   topics: [crime]
-#   exclude: [football]
-# - name: Vaccine research
-#   about: new vaccines and their trials
+#   - name: Rail
+#     query: '"high speed" NEAR/5 rail* AND NOT model'
+#   - name: Courts
+#     topics: [crime]
+#     exclude: [football]
+#   - name: Vaccine research
+#     about: new vaccines and their trials
