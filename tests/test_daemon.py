@@ -316,9 +316,10 @@ def test_a_clip_starts_where_it_was_asked_to_across_pieces(db, captured, speech,
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd's tools")
-def test_the_unit_verifies_and_is_hardened(tmp_path):
-    text = (ROOT / "systemd/alertd.service").read_text()
-    (unit := tmp_path / "alertd.service").write_text(text.replace("/opt/alertd/bin/alertd", sys.executable))
+@pytest.mark.parametrize("name", ["alertd.service", "alertd-cluster@.service"])
+def test_the_unit_verifies_and_is_hardened(tmp_path, name):
+    text, unit = (ROOT / "systemd" / name).read_text(), tmp_path / name.replace("@", "@worker")
+    unit.write_text(text.replace("/opt/alertd/bin/alertd", sys.executable))
     verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert (verified.returncode, verified.stdout + verified.stderr) == (0, "")
     assert (

@@ -10,6 +10,7 @@ from alertd.cli import (
     backup,
     check,
     clip,
+    cluster,
     evaluate,
     init,
     link,
@@ -30,7 +31,7 @@ from alertd.records.errors import AlertdError, UsageError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _module in (init, check, run, replay, transcribe, search, preview, report, clip, status, web, link, backup, schema):
     app.command(_module.__name__.rpartition(".")[2])(_module.command)
-for _module in (train, evaluate, models):
+for _module in (train, evaluate, models, cluster):
     app.add_typer(_module.app, name=_module.__name__.rpartition(".")[2], no_args_is_help=True)
 
 

@@ -46,9 +46,8 @@ def start_logging(*, timed: bool = False) -> None:
     timed = timed and "JOURNAL_STREAM" not in os.environ
     logging.basicConfig(handlers=[_Log()], format="%(asctime)s %(message)s" if timed else "%(message)s", force=True)
     logging.getLogger("alertd").setLevel(logging.INFO)
-    logging.getLogger("apscheduler").setLevel(
-        logging.ERROR
-    )  # it warns whenever a job is still running at its next turn
+    # It warns whenever a job is still running at its next turn.
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)
 
 
 class Tally:

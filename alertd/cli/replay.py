@@ -62,7 +62,7 @@ def command(
     if profiles and not profiles.is_dir():
         raise UsageError(f"{profiles}: not a folder; `alertd init` makes a folder of profiles")
 
-    with Database(settings.state) as db, Engine(settings) as engine:
+    with Database(settings.state) as db, Engine(settings, spread=True) as engine:
         loaded, problems = (
             profile_files.load(settings.profiles, catalogue.known(settings, placer.channels(inputs)))
             if settings.profiles.exists()

@@ -106,6 +106,18 @@ class Web(Section):
         return self.url or f"http://{'localhost' if host in ('0.0.0.0', '::', '::1') else host}:{port}"
 
 
+class Cluster(Section):
+    scheduler: Socket
+    """The scheduler's host and port, as every machine reaches it."""
+    certificate: LocalPath = typed("cluster.pem")
+    """The file from `alertd cluster certificate`. Whoever holds it can run code on every machine of the cluster."""
+
+    @property
+    def address(self) -> str:
+        host, port = self.scheduler
+        return f"tls://{f'[{host}]' if ':' in host else host}:{port}"
+
+
 class Channel(Section):
     name: Name
     """As it appears in mails and profiles."""
@@ -178,6 +190,8 @@ class Settings(Section):
     """Another ffmpeg program, in place of the one that comes with alertd."""
     cores: int | None = Field(default=None, ge=1, le=1024)
     """How many cores analysis may use. By default, all."""
+    cluster: Cluster | None = None
+    """Other machines on which `run` and `replay` analyse. A change to this or to `cores` needs a restart."""
 
     @model_validator(mode="after")
     def _distinct_channels(self) -> Self:
@@ -189,6 +203,12 @@ class Settings(Section):
     @property
     def zone(self) -> ZoneInfo:
         return self.timezone or get_localzone()
+
+    @property
+    def needed_cluster(self) -> Cluster:
+        if not self.cluster:
+            raise UsageError("the settings name no cluster; add a line such as `cluster: {scheduler: 10.0.0.1:8786}`")
+        return self.cluster
 
 
 def locate(named: Path | None) -> Path | None:

@@ -98,10 +98,11 @@ def _load(settings: Settings, seen: dict[str, Tracks | None]) -> Iterator[Findin
         next(path for path in (settings.state, *settings.state.parents) if path.exists()),
     )
     free = shutil.disk_usage(place).free
-    if cores:
+    if cores and not settings.cluster:
         yield Finding(
             "ok" if cores < 0.9 * have else "note", f"the streams will keep about {cores:.1f} of {have} cores busy"
         )
+    if size:
         yield Finding(
             "ok" if size < free else "note",
             f"their media will grow to about {size / 1e9:.0f} GB; {free / 1e9:.0f} GB is free",

@@ -48,7 +48,7 @@ class Service:
                 raise UsageError(f"{self.state}: another alertd is running on this state folder") from None
             config = configuration.load(db, path, overrides)
             ffmpeg.use(config.settings.ffmpeg)
-            self._engine = self._exit.enter_context(Engine(config.settings))
+            self._engine = self._exit.enter_context(Engine(config.settings, spread=True))
             self.keeper = Keeper(db, path, overrides, self._engine, clock)
             pieces.close_all(db, clock())
         self._channels = Channels(self._engine, lambda: self.keeper.desk, self._report, clock)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
 from alertd.config.settings import Settings
 from alertd.inference.cache import MEANING, SPEECH, Model, ensure
@@ -15,6 +15,9 @@ from alertd.records.stories import Content
 from alertd.speech.candidates import Candidate
 from alertd.speech.transcriber import Heard
 
+if TYPE_CHECKING:
+    from alertd.pipeline.cluster.client import RemoteWorkers
+
 P = ParamSpec("P")
 T = TypeVar("T")
 TEXTS_PER_JOB = 16
@@ -23,11 +26,22 @@ TEXTS_PER_JOB = 16
 class Engine:
     """Models are fetched here, in the caller's process, before any job needs them."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, spread: bool = False) -> None:
+        """With `spread`, blocks go to the cluster if the settings name one."""
         self.models: Path = settings.models
-        self.slots = settings.cores or usable_cores()
-        self._executor = LocalWorkers(self.slots)
+        self._cores = settings.cores or usable_cores()
+        self._executor = LocalWorkers(self._cores)
         self._warm: set[Model] = set()
+        self._remote: RemoteWorkers | None = None
+        if spread and settings.cluster:
+            from alertd.pipeline.cluster import client
+
+            self._remote = client.RemoteWorkers(settings.cluster, self._analyse_locally)
+
+    @property
+    def slots(self) -> int:
+        """How many blocks can be analysed at once, just now."""
+        return (self._remote.slots if self._remote else 0) or self._cores
 
     def warm_up(self, *, speech: bool, meaning: bool) -> None:
         """Starts loading models, while the caller does other work."""
@@ -35,7 +49,8 @@ class Engine:
             if needed and model not in self._warm:
                 ensure(model, self.models)
                 self._warm.add(model)
-                self._executor.submit(analysis.warm_up, self.models, load)
+                if not self._remote:
+                    self._executor.submit(analysis.warm_up, self.models, load)
 
     def submit(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         """Any pure function that needs no model."""
@@ -51,9 +66,13 @@ class Engine:
     def analyse(
         self, block: Block, language: str | None, names: tuple[str, ...], captions: Captions = "beside"
     ) -> Future[Evidence]:
+        analyse = self._remote.analyse if self._remote else self._analyse_locally
+        return analyse(block, Brief(self.models, language, names, captions))
+
+    def _analyse_locally(self, block: Block, brief: Brief) -> Future[Evidence]:
         for model in (SPEECH, MEANING) if block.pcm else (MEANING,):
             ensure(model, self.models)
-        return self._executor.submit(analysis.analyse, block, Brief(self.models, language, names, captions))
+        return self._executor.submit(analysis.analyse, block, brief)
 
     def read(self, texts: Sequence[str], language: str | None = None) -> Future[list[Content]]:
         ensure(MEANING, self.models)
@@ -62,7 +81,7 @@ class Engine:
     def read_all(self, texts: Sequence[str]) -> Iterator[Content]:
         """Only a few jobs wait at a time, so that live work is never far down the queue."""
         jobs = (self.read(texts[first : first + TEXTS_PER_JOB]) for first in range(0, len(texts), TEXTS_PER_JOB))
-        return (content for job in ahead(jobs, self.slots) for content in job.result())
+        return (content for job in ahead(jobs, self._cores) for content in job.result())
 
     def listen(
         self, block: Block, words: Sequence[Word], candidates: Sequence[Candidate], language: str
@@ -74,4 +93,6 @@ class Engine:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._remote:
+            self._remote.close()
         self._executor.shutdown(wait=False, cancel_futures=True)
