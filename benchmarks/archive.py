@@ -30,7 +30,8 @@ from benchmarks.rig.daemon import Home
 
 STORIES, CHANNELS, WORDS, START = 600_000, 20, 150, 1_740_787_200
 QUERIES = [
-    "the", "Gaza", "Widodo", "Zelenski", "Zzyzx", '"high speed" NEAR/5 rail* AND NOT model',
+    "the", "Gaza", "Widodo", "Karikó", "Bandung", "Weissman",
+    "Zelenski", "Zzyzx", '"high speed" NEAR/5 rail* AND NOT model',
     '"prime minister" AND (Japan OR India)',
     "vaccin*", "police NEAR/3 protest*", "covid-19", '"Joe Biden"', "Israel AND NOT Hamas", '"said the"',
 ]  # fmt: skip

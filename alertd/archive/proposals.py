@@ -7,12 +7,14 @@ from math import prod
 from alertd.speech.candidates import Names, commonness
 from alertd.store import index
 from alertd.store.database import Database
-from alertd.text.normalise import pieces
+from alertd.text.language import zipf
+from alertd.text.normalise import Piece, pieces
 from alertd.text.query import And, Near, Not, Or, Query, Term, is_positive
 from alertd.text.sound import sound_key
 from alertd.text.terms import Part, is_name, readings
 
 LIKENESS = 0.75  # of a spelling in the archive to a name, for its audio to be worth checking
+_EVERYDAY_LIKENESS = 0.87
 _SOUNDS = "aptksflmnr"
 _MOST_ALIKE, _MOST_PHRASES = 30, 48
 
@@ -60,9 +62,14 @@ def _neighbours(key: str) -> set[str]:
     }
 
 
+def _is_everyday(piece: Piece) -> bool:
+    return max(zipf(piece.written, "en"), zipf(piece.key, "en")) > 3.5
+
+
 class Proposer:
-    def __init__(self, db: Database, *, sound_alikes: bool = True) -> None:
-        self._db, self._languages, self._sound_alikes = db, index.languages(db) or ["en"], sound_alikes
+    def __init__(self, db: Database, likeness: float | None) -> None:
+        """Other spellings of a name are proposed if they have that `likeness` to it."""
+        self._db, self._languages, self._likeness = db, index.languages(db) or ["en"], likeness
 
     def _readings(self, term: str) -> list[tuple[Part, ...]]:
         return [reading for language in self._languages for reading in readings(term, language)]
@@ -76,30 +83,36 @@ class Proposer:
             )
         return either(ways)
 
-    def _alike(self, name: str) -> list[str]:
+    def _alike(self, name: str, least: float = LIKENESS) -> list[str]:
         spellings = index.spellings(self._db, _neighbours(sound_key(name)))
         ranked = (
             sorted(zip(Names([name]).likeness(spellings)[:, 0].tolist(), spellings, strict=True), reverse=True)
             if spellings
             else []
         )
-        rare = [
-            text
+        keyed = (
+            (value, pieces(text, language))
             for value, text in ranked[: 5 * _MOST_ALIKE]
-            if value >= LIKENESS + 0.12 * (commonness(text, "en") > 3.5)
+            if value >= least
+            for language in self._languages
+        )
+        # The index holds stems, so a rare form of an everyday word would bring every story with that word.
+        rare = [
+            " + ".join(_quoted(piece.key) for piece in parts)
+            for value, parts in keyed
+            if parts and (value >= _EVERYDAY_LIKENESS or not all(map(_is_everyday, parts)))
         ]
-        keyed = (pieces(text, language) for text in rare[:_MOST_ALIKE] for language in self._languages)
-        return [" + ".join(_quoted(piece.key) for piece in parts) for parts in keyed if parts]
+        return rare[: _MOST_ALIKE * len(self._languages)]
 
     def _misheard(self, term: str) -> list[str]:
         """As a whole, or word by word."""
-        if not (self._sound_alikes and is_name(term)):
+        if self._likeness is None or not is_name(term):
             return []
         words = [piece.written for piece in pieces(term, "en")]
         by_word = (
             [_both(either([self._as_written(word), *self._alike(word)]) for word in words)] if len(words) > 1 else []
         )
-        return [*self._alike(term), *(by_word if commonness(term, "en") < 4 else [])]
+        return [*self._alike(term, self._likeness), *(by_word if commonness(term, "en") < 4 else [])]
 
     def _near(self, query: Near) -> list[str]:
         """A further condition that is cheap to state only for two terms. A word may be several pieces in the index."""

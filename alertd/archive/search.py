@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from alertd.archive import relisten
-from alertd.archive.proposals import Proposer, either, within
+from alertd.archive.proposals import LIKENESS, Proposer, either, within
 from alertd.archive.relisten import Listen, Relistening
 from alertd.config.profiles import Interest, Profile
 from alertd.matching.interests import Key, Matcher
@@ -72,7 +72,8 @@ class Search:
 
     def expression(self, *, sound_alikes: bool = True) -> str | None:
         """None if some interest needs no word to be present, so that every story must be looked at."""
-        interests, propose = self.matcher.interests.values(), Proposer(self.db, sound_alikes=sound_alikes)
+        likeness = LIKENESS if self.listen else _SOUNDS_LIKE
+        interests, propose = self.matcher.interests.values(), Proposer(self.db, likeness if sound_alikes else None)
         if (
             not all(interest.terms for interest in interests)
             or sum(len(interest.terms) for interest in interests) > 300
