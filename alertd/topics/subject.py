@@ -19,13 +19,15 @@ from alertd.topics.world import Features, World
 
 #: "description" is the words of the description and those related to it.
 PARTS = ("description", "svm", "hmm", "embedding")
-VERSION = 1  # raised whenever training changes, so that cached models are made again
+VERSION = 2  # raised whenever training changes, so that cached models are made again
 _FEW = 3  # fewer examples than this are taken as further descriptions
 # The spread of each score of a description over news in general, and the fused score at which it alerts.
 _WORD_SPREAD, _MEANING_SPREAD, _DESCRIPTION_THRESHOLD = 0.034, 0.112, 4.9
 # How far an alert's score may lie from the examples' towards that of other stories. The typical stories that ship
 # are less like a user's own than real counter-examples are, so against them alone the slack must be smaller.
 _SLACK, _LEAST_SLACK = 0.33, 0.1
+# Weak, so that the directions in which all news varies are discounted. It grows where counter-examples are lacking.
+_RIDGE = 0.5
 _ENOUGH_OTHERS = 200
 _STEEPNESS = 8.0  # log odds between the two
 
@@ -117,13 +119,13 @@ class _Lessons:
         weights = fitted.coef_[0] * scale[scale > 0] / size
         return _linear(Bag(self.columns[scale > 0], weights * (np.abs(weights) > 0.003 * np.abs(weights).max())))
 
-    def scorer(self, rows: np.ndarray, description: Linear) -> Scorer:
-        from sklearn.linear_model import LogisticRegression
+    def scorer(self, rows: np.ndarray, description: Linear, ridge: float) -> Scorer:
+        from sklearn.linear_model import RidgeClassifier
 
         labels = self.labels[rows]
         general = np.asarray(self.shares[rows].mean(axis=0)).ravel() + 1e-5
         ratios = log_ratios(self.shares[rows], labels[:, None], general)[:, 0]
-        direction = LogisticRegression(C=0.5, class_weight="balanced").fit(self.vectors[rows], labels).coef_.T
+        direction = RidgeClassifier(ridge).fit(self.vectors[rows], labels).coef_.reshape(-1, 1)
         return Scorer(
             description,
             self._svm(rows),
@@ -195,20 +197,21 @@ def train(
             negative += sorted(unlabelled, key=lambda story: float(story.vector @ centre))[: len(unlabelled) * 24 // 25]
     stories, labels = [*positive, *negative], np.arange(len(positive) + len(negative)) < len(positive)
     lessons, (words, vector) = _Lessons(world, stories, labels), _described(world, described)
+    ridge = _RIDGE / max(realism, 0.05)
 
     scores, fold = np.zeros((len(labels), len(PARTS)), np.float32), np.arange(len(labels)) % 5
     for number in range(5):
-        scorer = lessons.scorer(np.flatnonzero(fold != number), words)
+        scorer = lessons.scorer(np.flatnonzero(fold != number), words, ridge)
         scores[fold == number] = scorer([stories[i] for i in np.flatnonzero(fold == number)])[:, 0]
     spread = scores[~labels].std(axis=0) + 1e-6
     # The description counts for less as the examples grow in number.
-    trust = (5.0 - 2 * realism) / len(positive) ** 0.5 * bool(described)
+    trust = (5.0 - 1.2 * realism) / len(positive) ** (0.5 + 0.15 * realism) * bool(described)
     learned = min(1.0, (len(positive) / 100) ** 0.25) * (0.6 + 0.4 * realism)
     weights = np.array([trust, learned / spread[1], 0.05 / spread[2], 0.6 / spread[3]], np.float32)
     slack = _LEAST_SLACK + (_SLACK - _LEAST_SLACK) * realism
     added = vector * trust / weights[3]
     scores[:, 3] += lessons.vectors @ added
-    final = lessons.scorer(np.arange(len(labels)), words)
+    final = lessons.scorer(np.arange(len(labels)), words, ridge)
     factor, bias = _odds(scores @ weights, labels, slack)
     alone = np.array([_odds(column, labels, slack) for column in scores.T])
     subject = Subject(
