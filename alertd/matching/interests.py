@@ -82,7 +82,9 @@ class _Trial:
         return Match(
             profile,
             interest.name,
-            round(min(score for _, score, _ in conditions), 5),
+            float(
+                f"{min(score for _, score, _ in conditions):.6g}"
+            ),  # significant digits, so that low scores still rank
             matched,
             "; ".join(why for holds, _, why in conditions if holds == matched),
             tuple(sorted(set(hits), key=lambda hit: (hit.at, hit.first, hit.term))) if matched else (),

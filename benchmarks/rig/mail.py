@@ -23,7 +23,7 @@ class Received:
 
     @property
     def subject(self) -> str:
-        return str(self.message["Subject"])
+        return str(self.message["Subject"]).strip()  # the parser keeps the space of a fold before the first word
 
     def body(self, kind: str = "plain") -> str:
         part = self.message.get_body((kind,))
