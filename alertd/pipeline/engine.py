@@ -9,7 +9,7 @@ from alertd.config.settings import Settings
 from alertd.inference.cache import MEANING, SPEECH, Model, ensure
 from alertd.pipeline import analysis
 from alertd.pipeline.analysis import Brief, Captions
-from alertd.pipeline.workers import LocalWorkers, ahead, usable_cores
+from alertd.pipeline.workers import LocalWorkers, ahead
 from alertd.records.evidence import Block, Evidence, NameCheck, Word
 from alertd.records.stories import Content
 from alertd.speech.candidates import Candidate
@@ -29,8 +29,7 @@ class Engine:
     def __init__(self, settings: Settings, *, spread: bool = False) -> None:
         """With `spread`, blocks go to the cluster if the settings name one."""
         self.models: Path = settings.models
-        self._cores = settings.cores or usable_cores()
-        self._executor = LocalWorkers(self._cores)
+        self._executor = LocalWorkers(settings.cores)
         self._warm: set[Model] = set()
         self._remote: RemoteWorkers | None = None
         if spread and settings.cluster:
@@ -41,7 +40,7 @@ class Engine:
     @property
     def slots(self) -> int:
         """How many blocks can be analysed at once, just now."""
-        return (self._remote.slots if self._remote else 0) or self._cores
+        return (self._remote.slots if self._remote else 0) or self._executor.slots
 
     def warm_up(self, *, speech: bool, meaning: bool) -> None:
         """Starts loading models, while the caller does other work."""
@@ -81,7 +80,7 @@ class Engine:
     def read_all(self, texts: Sequence[str]) -> Iterator[Content]:
         """Only a few jobs wait at a time, so that live work is never far down the queue."""
         jobs = (self.read(texts[first : first + TEXTS_PER_JOB]) for first in range(0, len(texts), TEXTS_PER_JOB))
-        return (content for job in ahead(jobs, self._cores) for content in job.result())
+        return (content for job in ahead(jobs, self._executor.slots) for content in job.result())
 
     def listen(
         self, block: Block, words: Sequence[Word], candidates: Sequence[Candidate], language: str
