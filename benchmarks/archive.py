@@ -1,17 +1,16 @@
-"""How soon search and the pages answer from 10,000 hours of archive.
+"""Large archives, and how soon search and the pages answer from them.
 
-    python -m benchmarks.archive DATA WORK
-
-The archive, kept in WORK, is 600,000 stories of a minute on 20 channels. Its 150-word texts come from
-`radio-transcripts` and Wikipedia's events, and each is used about 37 times; one word in twelve is given a rival.
+An archive is stories of a minute on 20 channels. Its 150-word texts come from `radio-transcripts` and Wikipedia's
+events, and in 10,000 hours each is used about 37 times; one word in twelve is given a rival.
 """
 
 import random
-import sys
 import time
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 
 import httpx
 from msgspec.structs import replace
@@ -25,10 +24,11 @@ from alertd.store import alerts, index, recordings, stories
 from alertd.store.database import Database
 from alertd.store.stories import Scope
 from benchmarks.data import rows
+from benchmarks.inputs import Inputs
 from benchmarks.rig.basics import eventually, is_listening
 from benchmarks.rig.daemon import Home
 
-STORIES, CHANNELS, WORDS, START = 600_000, 20, 150, 1_740_787_200
+CHANNELS, WORDS, START = 20, 150, 1_740_787_200
 QUERIES = [
     "the", "Gaza", "Widodo", "Karikó", "Bandung", "Weissman",
     "Zelenski", "Zzyzx", '"high speed" NEAR/5 rail* AND NOT model',
@@ -37,7 +37,7 @@ QUERIES = [
 ]  # fmt: skip
 
 
-def build(db: Database, data: Path) -> None:
+def _build(db: Database, data: Path, hours: int) -> None:
     chance = random.Random(0)
     text = [
         word
@@ -67,7 +67,7 @@ def build(db: Database, data: Path) -> None:
             for n in range(CHANNELS)
         ]
         originals = []
-        for count in range(STORIES):
+        for count in range(60 * hours):
             minute, channel = divmod(count, CHANNELS)
             if count < len(contents):
                 title = " ".join(word.text for word in contents[count].words[:10])
@@ -111,35 +111,42 @@ def build(db: Database, data: Path) -> None:
             alerts.save(db, alert_for(result.story, replace(result.alerts[0].match, profile="desk")), START)
 
 
-def main(data: Path, work: Path) -> None:
-    with Home(work, operator="desk@example.org") as home, Database(home.state) as db:
+def built(inputs: Inputs, hours: int) -> Home:
+    home = Home(inputs.work / f"archive-{hours}", operator="desk@example.org")
+    home.profile("desk", {"mentions": "Israel"})
+    with Database(home.state) as db:
         if not db.value("SELECT count(*) FROM recordings"):
-            build(db, data)
-        home.profile("desk", {"mentions": "Israel"})
-        next(Search.of(db, "London", Scope()).results())  # loads the parser and the word list
-        for query in QUERIES:
-            began, found = time.perf_counter(), list(islice(Search.of(db, query, Scope()).results(), 20))
-            print(f"search {query}: {len(found)} in {1000 * (time.perf_counter() - began):.0f} ms")
-        began = time.perf_counter()
-        home.call("search", "Gaza", "--no-audio")
-        print(f"the whole command, with Python's start: {time.perf_counter() - began:.2f} s")
-        home.start("web")
-        eventually(lambda: is_listening(int(home.url.rpartition(":")[2])))
+            _build(db, inputs.data, hours)
+    return home
+
+
+def _range(times: Sequence[float]) -> str:
+    return f"{1000 * min(times):.0f} to {1000 * max(times):.0f} ms"
+
+
+def time_answers(home: Home, hours: int) -> None:
+    """Without the audio check. Each figure is the median of three."""
+    with Database(home.state) as db:
         token = Links(db.secret(), None).sign("session", time.time(), "desk", "desk@example.org")
-        pages = [
-            "/",
-            f"/stories/{300_000:016}",
-            "/day?channel=Channel 3&day=2025-03-10",
-            "/day",
-            "/status",
-            "/api/alerts",
-            "/search?q=Gaza&channel=Channel 3",
-        ]
-        with httpx.Client(base_url=home.url, headers={"Authorization": f"Bearer {token}"}) as reader:
-            for page in [*pages, *(f"/search?q={query}" for query in QUERIES)]:
-                times = [reader.get(page).raise_for_status().elapsed.total_seconds() for _ in range(3)]
-                print(f"{page}: {1000 * median(times):.0f} ms")
 
+        def search(query: str) -> float:
+            return median(repeat(lambda: [*islice(Search.of(db, query, Scope()).results(), 20)], number=1, repeat=3))
 
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]).absolute())
+        print(f"the first 20 results in {hours} hours: {_range([*map(search, QUERIES)])}")
+    home.start("web")
+    eventually(lambda: is_listening(home.port))
+    others = [
+        "/",
+        f"/stories/{30 * hours:016}",
+        "/day?channel=Channel 3&day=2025-03-02",
+        "/day",
+        "/status",
+        "/api/alerts",
+    ]
+    searches = ["/search?q=Gaza&channel=Channel 3", *(f"/search?q={query}" for query in QUERIES)]
+    with httpx.Client(base_url=home.url, headers={"Authorization": f"Bearer {token}"}) as reader:
+
+        def fetch(page: str) -> float:
+            return median(reader.get(page).raise_for_status().elapsed.total_seconds() for _ in range(3))
+
+        print(f"the search page: {_range([*map(fetch, searches)])}; the others: {_range([*map(fetch, others)])}")

@@ -8,13 +8,14 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.inputs import Inputs
 from benchmarks.rig.cluster import cluster
 from benchmarks.rig.daemon import Home
 
 
 def main(data: Path, folder: Path) -> None:
     shows, home = sorted(data.glob("radio-shows/*.mp3")), Home(folder / "home", cores=2)
-    home.profile("desk", *({"mentions": name} for name in (data / "voa-stories/watchlist.txt").read_text().split()))
+    Inputs(data, folder).watch_names(home)
 
     def replay(state: str) -> tuple[float, list[object]]:
         began = time.perf_counter()

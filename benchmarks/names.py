@@ -5,10 +5,9 @@
 A pair of recording and name is true if `names.tsv` lists it. With 5,000 names, the others come from Wikipedia's events.
 """
 
-import random
 import sys
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -22,7 +21,7 @@ from alertd.config.profiles import Interest, Profile
 from alertd.inference.cache import default_cache
 from alertd.ingest.cutter import cut
 from alertd.matching.interests import Matcher
-from alertd.pipeline.analysis import speech_model
+from alertd.pipeline.loading import speech_model
 from alertd.records.evidence import NameCheck, Word
 from alertd.records.stories import Content, Recording, Story
 from alertd.records.units import SAMPLE_BYTES, to_seconds
@@ -30,8 +29,8 @@ from alertd.speech import candidates, spotter
 from alertd.speech.lattice import confusion_network
 from alertd.speech.recogniser import recognise
 from alertd.speech.utterance import encode
-from alertd.text.language import zipf
-from benchmarks.data import names_in, over_music, rows, sound
+from benchmarks.data import over_music, sound
+from benchmarks.inputs import Inputs
 
 COSTS: defaultdict[str, float] = defaultdict(float)
 
@@ -83,21 +82,9 @@ def find(pcm: bytes, matchers: dict[str, Matcher]) -> dict[str, set[str]]:
 
 def main(data: Path) -> None:
     folder = data / "voa-stories"
-    paths, names = sorted(folder.glob("*.mp3")), (folder / "watchlist.txt").read_text().split()
+    paths, names = sorted(folder.glob("*.mp3")), Inputs(data, Path()).names
     true = {tuple(line.split("\t")) for line in (folder / "names.tsv").read_text().splitlines()[1:]}
-    scripts = " ".join(path.with_suffix(".txt").read_text().lower() for path in paths)
-    counts = Counter(
-        name for row in rows(data / "topic-corpora/wikipedia-events.jsonl.gz") for name in names_in(row["text"])
-    )
-    others = sorted(
-        name
-        for name, count in counts.items()
-        if count > 1 and zipf(name, "en") < 4 and name.lower() not in scripts and name not in names
-    )
-    matchers = {
-        "150 names": watching(names),
-        "5,000 names": watching(names + random.Random(0).sample(others, 5000 - len(names))),
-    }
+    matchers = {"150 names": watching(names()), "5,000 names": watching(names(5000))}
     clean, tracks = list(map(sound, paths)), [sound(path) for path in sorted(data.glob("music/*.ogg"))]
     seconds = to_seconds(sum(map(len, clean)) // SAMPLE_BYTES)
     mixed = (over_music(pcm, track, 10) for pcm, track in zip(clean, cycle(tracks)))

@@ -32,7 +32,7 @@ def test_running_sums_give_the_papers_delta_bic(seed, place):
         - cost(features)
         + bic.PENALTY / 2 * (39 + 39 * 20) * np.log(1000)
     )
-    assert bic.RunningSums(features).delta_bic(100, np.array([place]))[0] == pytest.approx(expected)
+    assert bic.Moments(features).delta_bic(100, np.array([place]))[0] == pytest.approx(expected)
 
 
 @settings(max_examples=15)

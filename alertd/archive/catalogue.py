@@ -8,7 +8,6 @@ from alertd.config import document, profiles
 from alertd.config.fields import choose
 from alertd.config.profiles import Known, Profile
 from alertd.config.settings import Settings
-from alertd.matching.subjects import classifiers
 from alertd.records.errors import UsageError
 from alertd.store import recordings
 from alertd.store.database import FILE, Database
@@ -17,6 +16,8 @@ from alertd.store.stories import Scope
 
 def known(settings: Settings, more_channels: Iterable[str] = ()) -> Known:
     """The channels of the settings and of the archive, and the built-in and trained topics."""
+    from alertd.matching.subjects import classifiers  # slow to import, and a search needs none
+
     channels = [*(channel.name for channel in settings.channels), *more_channels]
     if (settings.state / FILE).exists():
         with Database(settings.state) as db:

@@ -7,7 +7,7 @@ from math import prod
 from alertd.speech.candidates import Names, commonness
 from alertd.store import index
 from alertd.store.database import Database
-from alertd.text.language import zipf
+from alertd.text.language import EVERYDAY, zipf
 from alertd.text.normalise import Piece, pieces
 from alertd.text.query import And, Near, Not, Or, Query, Term, is_positive
 from alertd.text.sound import sound_key
@@ -63,7 +63,8 @@ def _neighbours(key: str) -> set[str]:
 
 
 def _is_everyday(piece: Piece) -> bool:
-    return max(zipf(piece.written, "en"), zipf(piece.key, "en")) > 3.5
+    """Or its stem is."""
+    return max(zipf(piece.written, "en"), zipf(piece.key, "en")) >= EVERYDAY
 
 
 class Proposer:

@@ -11,6 +11,7 @@ from alertd.config.settings import Keep
 from alertd.delivery.clips import CACHED
 from alertd.media.tape import Piece, Tape
 from alertd.records.errors import InputError
+from alertd.records.units import DAY
 from alertd.store import expiry, media, prints
 from alertd.store.database import Database
 from alertd.store.media import Captured
@@ -73,7 +74,7 @@ def make_room(db: Database, free: int) -> int:
 def apply(db: Database, keep: Keep, now: float) -> None:
     """One round of bounded length."""
     deadline = time.monotonic() + _WORK_SECONDS
-    _clear_cache(db, time.time() - 86_400)
+    _clear_cache(db, time.time() - DAY)
     while time.monotonic() < deadline and (expired := media.oldest(db, now - max(keep.video, keep.audio), _BATCH)):
         _delete(db, expired)
     _compact_old(db, now - keep.video, deadline)
@@ -81,6 +82,6 @@ def apply(db: Database, keep: Keep, now: float) -> None:
         while keep.transcripts < now and expiry.expire(db, now - keep.transcripts):
             if time.monotonic() > deadline:
                 return
-        if now // 86_400 != (db.fact("expired") or 0) // 86_400:
+        if now // DAY != (db.fact("expired") or 0) // DAY:
             prints.forget(db, now - MEMORY)
         db.set_fact("expired", now)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from alertd.config.settings import Channel, Settings
 from alertd.delivery.courier import OUTAGE, shown
 from alertd.ingest import schedule
+from alertd.records.units import DAY
 from alertd.store import coverage, outbox
 from alertd.store.coverage import Gap
 from alertd.store.database import Database
 
 ALIVE, PROBLEMS = "alive", "problems"  # facts that the daemon keeps current
-_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,6 @@ def gather(db: Database, settings: Settings, now: float) -> Status:
         for gap in [down.get(c.name)]
     ]
     return Status(
-        running, channels, coverage.gaps(db, now - _DAY, now + 1), outbox.tally(db), db.fact(OUTAGE) or None,
-        undeliverable(db, now - 7 * _DAY), shutil.disk_usage(db.state).free, (db.fact(PROBLEMS) or "").splitlines(),
+        running, channels, coverage.gaps(db, now - DAY, now + 1), outbox.tally(db), db.fact(OUTAGE) or None,
+        undeliverable(db, now - 7 * DAY), shutil.disk_usage(db.state).free, (db.fact(PROBLEMS) or "").splitlines(),
     )  # fmt: skip

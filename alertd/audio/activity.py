@@ -2,7 +2,6 @@
 
 import numpy as np
 import webrtcvad
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from alertd.audio.spectra import Floats
@@ -32,7 +31,7 @@ def loudness(power: Floats) -> Floats:
 def smooth(values: Floats, frames: int) -> Floats:
     """A centred moving average."""
     padded = np.pad(values, (frames // 2, (frames - 1) // 2), "edge")
-    return np.asarray(sliding_window_view(padded, frames).mean(axis=1), np.float32)
+    return np.asarray(np.convolve(padded, np.full(frames, 1 / frames), "valid"), np.float32)
 
 
 def audible(decibels: Floats, voiced: Mask) -> Mask:

@@ -1,7 +1,7 @@
 """Audio segmentation by the Bayesian information criterion, as in section 2.1 of the ALERT paper.
 
-A window grows until two Gaussians explain it better than one. Running sums make each trial cost the same, the window
-is capped, and a coarse search comes before the fine one, so the cost is linear in the length of the audio.
+A window grows until two Gaussians explain it better than one. Each trial adds up the moments of short chunks, the
+window is capped, and a coarse search comes before the fine one, so the cost is linear in the length of the audio.
 """
 
 import numpy as np
@@ -27,41 +27,41 @@ def with_deltas(cepstra: Doubles) -> Doubles:
     """The 39 features: 13 cepstra, their slopes, and the slopes of those."""
 
     def slope(values: Doubles) -> Doubles:
-        padded = np.pad(values, ((2, 2), (0, 0)), "edge")
+        padded = np.concatenate([values[:1], values[:1], values, values[-1:], values[-1:]])
         return np.asarray(padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
 
-    return np.hstack([cepstra, slope(cepstra), slope(slope(cepstra))])
+    slopes = slope(cepstra)
+    return np.hstack([cepstra, slopes, slope(slopes)])
 
 
-class RunningSums:
+class Moments:
     def __init__(self, features: Doubles) -> None:
         self._width = width = features.shape[1]
         chunks = (features - features.mean(axis=0))[: len(features) // _CHUNK * _CHUNK].reshape(-1, _CHUNK, width)
-        self._sums = np.cumsum(np.concatenate([np.zeros((1, width)), chunks.sum(axis=1)]), axis=0)
-        self._squares = np.cumsum(
-            np.concatenate([np.zeros((1, width, width)), chunks.transpose(0, 2, 1) @ chunks]), axis=0
-        )
+        chunks = np.concatenate([chunks, np.ones((*chunks.shape[:2], 1))], axis=2)
+        # With that column of ones, each chunk's products also hold its sums and its count.
+        self._moments = (chunks.transpose(0, 2, 1) @ chunks).reshape(len(chunks), -1)
 
-    def _cost(self, first: NDArray[np.int64] | int, stop: NDArray[np.int64] | int) -> Doubles:
-        """n/2 log |covariance| of the chunks from `first` to `stop`."""
-        count = np.asarray((stop - first) * _CHUNK, np.float64)
-        mean = (self._sums[stop] - self._sums[first]) / count[..., None]
-        spread = (self._squares[stop] - self._squares[first]) / count[..., None, None] - mean[..., None] * mean[
-            ..., None, :
-        ]
-        return np.asarray(count / 2 * np.linalg.slogdet(spread + 1e-3 * np.eye(self._width))[1])
+    def _cost(self, moments: Doubles) -> Doubles:
+        """n/2 log |covariance|, for each row. The moments over n have the determinant of the covariance."""
+        squares, count = moments.reshape(len(moments), self._width + 1, -1), moments[:, -1]
+        floor = np.diag([1e-3] * self._width + [0.0])
+        roots = np.linalg.cholesky(squares / count[:, None, None] + floor)
+        return np.asarray(count * np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1))
 
     def penalty(self, size: int) -> float:
         return float(PENALTY / 2 * (self._width + self._width * (self._width + 1) / 2) * np.log(size * _CHUNK))
 
     def delta_bic(self, size: int, places: NDArray[np.int64]) -> Doubles:
         """Equation 2, for a boundary at each place in a window of `size` chunks. Below zero, two models are better."""
-        return self._cost(0, places) + self._cost(places, size) - self._cost(0, size) + self.penalty(size)
+        sums = (np.arange(size) < np.append(places, size)[:, None]) @ self._moments[:size]
+        before = self._cost(sums)
+        return np.asarray(before[:-1] + self._cost(sums[-1] - sums[:-1]) - before[-1] + self.penalty(size))
 
 
 def find_cut(features: Doubles) -> tuple[int, float] | None:
     """The frame midway between the zero crossings around the lowest delta BIC, and the cut's strength."""
-    sums, size = RunningSums(features), len(features) // _CHUNK
+    sums, size = Moments(features), len(features) // _CHUNK
     coarse = np.arange(_MARGIN, size - _MARGIN + 1, _COARSE)
     values = sums.delta_bic(size, coarse)
     lowest = int(values.argmin())
@@ -80,7 +80,7 @@ def sliding_delta_bic(cepstra: bytes, seconds: int = 10) -> tuple[list[float], l
     """For plots: times, and delta BIC for a boundary in the middle of a window around each."""
     frames, size = np.frombuffer(cepstra, "<f2").reshape(-1, CEPSTRA), seconds * FRAME_RATE
     starts, middle = range(0, len(frames) - size, FRAME_RATE // 2), np.array([size // _CHUNK // 2])
-    windows = (RunningSums(with_deltas(frames[start : start + size].astype(np.float64))) for start in starts)
+    windows = (Moments(with_deltas(frames[start : start + size].astype(np.float64))) for start in starts)
     return [(start + size / 2) / FRAME_RATE for start in starts], [
         float(sums.delta_bic(size // _CHUNK, middle)[0]) for sums in windows
     ]

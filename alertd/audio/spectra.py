@@ -13,6 +13,7 @@ Floats = NDArray[np.float32]
 CEPSTRA = 13
 _FFT, _WINDOW = 512, 400
 _TAPER = np.pad(np.hanning(_WINDOW), (_FFT - _WINDOW) // 2).astype(np.float32)
+_AT_ONCE = 64  # frames; so many stay in the processor's cache
 
 
 def waveform(pcm: bytes) -> Floats:
@@ -24,8 +25,11 @@ def power_spectra(pcm: bytes) -> Floats:
     samples = waveform(pcm)
     samples[1:] -= 0.97 * samples[:-1]
     windows = sliding_window_view(np.pad(samples, _FFT // 2), _FFT)[::HOP][: len(samples) // HOP]
-    spectra = np.fft.rfft(windows * _TAPER)
-    return np.asarray(spectra.real**2 + spectra.imag**2, np.float32)
+    power = np.empty((len(windows), _FFT // 2 + 1), np.float32)
+    for first in range(0, len(windows), _AT_ONCE):
+        spectra = np.fft.rfft(windows[first : first + _AT_ONCE] * _TAPER)
+        power[first : first + _AT_ONCE] = spectra.real**2 + spectra.imag**2
+    return power
 
 
 @cache

@@ -17,8 +17,7 @@ from alertd.archive.export import HitRow, Row, StoryRow
 from alertd.archive.search import Result
 from alertd.cli.console import harmless
 from alertd.delivery.rendering import local
-from alertd.pipeline.desk import Outcome
-from alertd.records.alerts import Alert
+from alertd.records.alerts import Alert, Outcome
 from alertd.records.units import clock
 
 

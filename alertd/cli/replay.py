@@ -33,17 +33,10 @@ def command(
     """Put recordings through the pipeline and into the archive, and show what alerts."""
     settings = load_settings(config, profiles=profiles, state=state, models=models)
 
-    from alertd.archive import catalogue
-    from alertd.cli import listing
     from alertd.cli.console import Tally, harmless, tell
     from alertd.config import fields, naming
-    from alertd.config import profiles as profile_files
     from alertd.ingest import files
-    from alertd.pipeline import subjects
-    from alertd.pipeline.desk import Desk
-    from alertd.pipeline.dispatch import Dispatch
     from alertd.pipeline.engine import Engine
-    from alertd.pipeline.replay import Replay
     from alertd.store.database import Database
 
     zone, tally = settings.zone, Tally()
@@ -63,6 +56,17 @@ def command(
         raise UsageError(f"{profiles}: not a folder; `alertd init` makes a folder of profiles")
 
     with Database(settings.state) as db, Engine(settings, spread=True) as engine:
+        engine.warm_up(
+            speech=any(isinstance(p, Path) and p.suffix.lower() in files.MEDIA for p in inputs), meaning=True
+        )
+        from alertd.archive import catalogue
+        from alertd.cli import listing
+        from alertd.config import profiles as profile_files
+        from alertd.pipeline import subjects
+        from alertd.pipeline.desk import Desk
+        from alertd.pipeline.dispatch import Dispatch
+        from alertd.pipeline.replay import Replay
+
         loaded, problems = (
             profile_files.load(settings.profiles, catalogue.known(settings, placer.channels(inputs)))
             if settings.profiles.exists()

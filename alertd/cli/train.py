@@ -1,9 +1,10 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from alertd.cli.options import Config, Models, State, load_settings
+from alertd.records.stories import Method
 
 app = typer.Typer(help="Learn from your own labels. The daemon and replay then use what was learned.")
 Data = Annotated[Path, typer.Argument(help="JSON Lines, CSV, or a folder with a folder for each topic.")]
@@ -13,7 +14,6 @@ Labelled = Annotated[
 Output = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write the model here, in place of the state folder.")
 ]
-Method = Literal["fusion", "hmm", "mmi", "svm", "embedding"]
 
 
 @app.command()

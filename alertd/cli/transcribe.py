@@ -25,7 +25,6 @@ def command(
     from alertd.cli.console import Tally
     from alertd.config import fields
     from alertd.ingest import files
-    from alertd.pipeline import transcripts
     from alertd.pipeline.engine import Engine
 
     inputs, tally = list(files.expand(paths, only_media=True)), Tally()
@@ -37,6 +36,9 @@ def command(
             f"{output}: a transcript would overwrite another file; name an empty folder, and files with different names"
         )
     with Engine(settings) as engine:
+        engine.warm_up(speech=True, meaning=False)
+        from alertd.pipeline import transcripts
+
         events = transcripts.transcribe(
             engine, inputs, parsed("--language", language, fields.language), lattices=layout == "slf"
         )

@@ -25,12 +25,11 @@ from alertd.config.fields import (
     validate,
 )
 from alertd.config.times import When
-from alertd.records.stories import TOPICS, Via
+from alertd.records.stories import TOPICS, Method, Via
 from alertd.text import query as queries
 
 MOST_TERMS = 20_000  # in one profile
 Term = Annotated[str, AfterValidator(queries.clean_term)]
-Method = Literal["fusion", "hmm", "mmi", "svm", "embedding"]
 
 
 def _query(text: str) -> str:

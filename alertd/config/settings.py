@@ -33,6 +33,7 @@ from alertd.inference.cache import default_cache
 from alertd.media.ffmpeg import PROTOCOLS
 from alertd.media.probe import Preference
 from alertd.records.errors import UsageError
+from alertd.records.evidence import Captions
 
 SEARCHED = (Path("alertd.yaml"), Path("alertd.yml"), Path("/etc/alertd/alertd.yaml"))
 
@@ -135,7 +136,7 @@ class Channel(Section):
     """Of the schedule and of dates in file names, if not the general one."""
     video: bool = True
     """`false` monitors a TV channel by its sound alone, and keeps no pictures."""
-    captions: Caseless[Literal["beside", "instead", "ignore"]] = "beside"
+    captions: Caseless[Captions] = "beside"
     """Read a stream's captions beside recognition, `instead` of it for as long as they flow, or not at all."""
     programme: int | None = None
     """The number of the programme to take from a multiplex."""

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
+from alertd.records.units import DAY
+
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAY_SETS = {
     "daily": "mon-sun",
@@ -15,9 +17,9 @@ _DAY_SETS = {
     "weekend": "sat-sun",
 }
 _CLOCK = r"[0-9]{1,2}(?:[:.h][0-9]{2})?(?: ?[ap]m)?"
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY, "y": 365 * DAY}
 _UNIT_NAMES = "seconds? secs? minutes? mins? hours? days? weeks? years? [smhdwy]".replace(" ", "|")
-DAY = 24 * 60  # minutes
+_DAY_MINUTES = 24 * 60
 
 
 def _tidy(text: str) -> str:
@@ -29,7 +31,7 @@ def _minutes(text: str) -> int:
     hour, minute = (int(found[1]), int(found[2] or 0)) if found else (99, 0)
     if found and found[3]:
         hour = hour % 12 + 12 * (found[3] == "p") if 1 <= hour <= 12 else 99
-    if minute > 59 or hour * 60 + minute > DAY:
+    if minute > 59 or hour * 60 + minute > _DAY_MINUTES:
         raise ValueError(f"{text!r} is not a time of day; write it like 07:30")
     return hour * 60 + minute
 
@@ -82,7 +84,7 @@ class Window:
         if found[3].endswith("m") and not found[2].endswith("m"):
             raise ValueError(f"in {text!r}, {found[2]} needs its own am or pm")
         start, stop = _minutes(found[2]), _minutes(found[3])
-        return cls(_days(found[1]), start, stop if stop > start else stop + DAY)
+        return cls(_days(found[1]), start, stop if stop > start else stop + _DAY_MINUTES)
 
     def ends(self, moment: float, zone: tzinfo) -> float | None:
         """When the window that holds `moment` closes; None outside it. A clock change widens it rather than cut it."""
@@ -95,7 +97,7 @@ class Window:
     @property
     def share(self) -> float:
         """Of the week."""
-        return len(self.days) * (self.stop - self.start) / (7 * DAY)
+        return len(self.days) * (self.stop - self.start) / (7 * _DAY_MINUTES)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ from alertd.media import ffmpeg
 from alertd.pipeline.engine import Engine
 from alertd.pipeline.live import Analyst
 from alertd.records.errors import AlertdError, UsageError
+from alertd.records.units import DAY
 from alertd.store import outbox, troubles
 from alertd.store.database import STORAGE_ERRORS, Database
 from alertd.web.server import Server
@@ -129,11 +130,12 @@ class Service:
     def _train(self, db: Database) -> None:
         """Also fetches the models, which at the first start can take minutes. Capture does not wait for that."""
         if not self._models_ready.is_set():
-            self._engine.warm_up(
-                speech=any(not channel.feed for channel in self.config.settings.channels), meaning=True
-            )
+            speech = any(not channel.feed for channel in self.config.settings.channels)
+            self._engine.warm_up(speech=speech, meaning=True, fetch=True)
+        try:
+            self.keeper.train(db)
+        finally:  # at the start analysis waits for this, since an interest without its model would miss stories
             self._models_ready.set()
-        self.keeper.train(db)
 
     def _reconcile(self, db: Database) -> None:
         self._channels.reconcile(db, self.config.settings)
@@ -164,7 +166,7 @@ class Service:
     def _watch(self, db: Database) -> None:
         config, now = self.config, self._clock()
         if not config.settings_fault and retention.make_room(db, config.settings.keep.free):
-            self._crowded_until = now + 86_400
+            self._crowded_until = now + DAY
         db.set_fact(status.ALIVE, now)
         sorter.sort(db, config.profiles, config.settings.zone, now, digests=True)
         report = status.gather(db, config.settings, now)

@@ -9,11 +9,12 @@ from filelock import FileLock
 from alertd.delivery import transports
 from alertd.delivery.compose import Composer
 from alertd.delivery.transports import Refused, Send, Unavailable
+from alertd.records.units import DAY
 from alertd.store import outbox
 from alertd.store.outbox import Mail
 
 log = logging.getLogger(__name__)
-GIVE_UP_AFTER = 5 * 86_400
+GIVE_UP_AFTER = 5 * DAY
 OUTAGE = "mail outage"  # the name of the fact that says why the queue is held
 _FIRST_RETRY, _LONGEST_RETRY = 30.0, 3600.0
 

@@ -5,14 +5,15 @@ from typing import Literal
 
 from itsdangerous import BadData, URLSafeSerializer
 
+from alertd.records.units import DAY
+
 Purpose = Literal["story", "mail", "sign-in", "session", "feed"]
-_DAY = 86_400
 LIFETIMES: dict[Purpose, float] = {
-    "story": 30 * _DAY,
-    "mail": 365 * _DAY,
+    "story": 30 * DAY,
+    "mail": 365 * DAY,
     "sign-in": 900,
-    "session": 30 * _DAY,
-    "feed": 365 * _DAY,
+    "session": 30 * DAY,
+    "feed": 365 * DAY,
 }
 
 

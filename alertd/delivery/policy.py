@@ -6,11 +6,11 @@ from rapidfuzz import fuzz
 
 from alertd.config.profiles import Interest, Profile
 from alertd.records.alerts import Alert
+from alertd.records.units import DAY
 from alertd.store import alerts, outbox
 from alertd.store.database import Database
 
 STALE = 6 * 3600  # older matches come as one catch-up digest
-_DAY = 86_400
 
 
 def wants_instant(profile: Profile, interest: Interest) -> bool:
@@ -45,6 +45,6 @@ def sounds_familiar(db: Database, alert: Alert, now: float) -> bool:
     Such a hit waits for its story's end, when it can be told whether the story is a repeat.
     """
     said = alert.quotes[0].text.lower() if alert.quotes else ""
-    earlier = alerts.recent(db, alert.match.profile, alert.match.interest, (alert.aired or now) - _DAY)
+    earlier = alerts.recent(db, alert.match.profile, alert.match.interest, (alert.aired or now) - DAY)
     texts = (quote.text.lower() for other in earlier for quote in other.quotes)
     return len(said) > 30 and any(len(text) > 30 and fuzz.partial_ratio(said, text, score_cutoff=88) for text in texts)

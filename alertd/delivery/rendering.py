@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, StrictUndefined, pass_context, select_autoescape
 from jinja2.runtime import Context
 
-from alertd.records.units import clock
+from alertd.records.units import DAY, clock
 
 MAIL_TEMPLATES = Path(__file__).parent / "templates"
 
@@ -23,7 +23,7 @@ def _local(context: Context, time: float, *layout: str) -> str:
 
 
 def length(seconds: float) -> str:
-    for unit, size in (("days", 86_400), ("h", 3600), ("min", 60)):
+    for unit, size in (("days", DAY), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
     return f"{seconds:.0f} s"

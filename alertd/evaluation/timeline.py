@@ -11,9 +11,9 @@ from matplotlib.ticker import FuncFormatter
 from alertd.audio.bic import sliding_delta_bic
 from alertd.evaluation.stories import Trace, evidence_of
 from alertd.inference.trained import sigmoid
-from alertd.pipeline.desk import Outcome
 from alertd.pipeline.engine import Engine
 from alertd.pipeline.follower import boundary_model
+from alertd.records.alerts import Outcome
 from alertd.records.errors import UsageError
 from alertd.records.units import clock
 from alertd.stories.boundaries import THRESHOLD

@@ -21,7 +21,7 @@ class Model:
     name: str  # of the module in this package that builds it
     repository: str
     revision: str
-    layout: int  # raised whenever the builder's output changes
+    layout: int  # raised whenever the graphs' inputs or results change
 
     def folder(self, cache: Path) -> Path:
         return cache / f"{self.name}-{self.revision[:8]}-{self.layout}"

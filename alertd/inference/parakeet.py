@@ -32,17 +32,15 @@ def _encoder(g: Graph, w: Weights, layers: int, heads: int) -> None:
 
 
 def _subsample(g: Graph, w: Weights, x: str) -> str:
-    for index, strided, relu in (
-        (0, True, True),
-        (2, True, False),
-        (3, False, True),
-        (5, True, False),
-        (6, False, True),
-    ):
-        kernel, bias = (w[f"encoder.subsampling.layers.{index}.{part}"] for part in ("weight", "bias"))
-        shape = {"strides": (2, 2), "pads": (1, 1, 1, 1), "group": len(kernel) if index else 1} if strided else {}
-        x = g.op("Conv", x, kernel, bias, **shape)
-        x = g.op("Relu", x) if relu else x
+    def convolve(x: str, index: int, channels: slice = slice(None)) -> str:
+        kernel, bias = (w[f"encoder.subsampling.layers.{index}.{part}"][channels] for part in ("weight", "bias"))
+        shape = {"strides": (2, 2), "pads": (1, 1, 1, 1), "group": len(kernel) if index else 1}
+        return g.op("Conv", x, kernel, bias, **(shape if kernel.shape[-1] > 1 else {}))
+
+    # A few channels at a time: the first layer's whole output is 50 MB, and would push all else out of the cache.
+    parts = [slice(first, first + 16) for first in range(0, len(w["encoder.subsampling.layers.0.bias"]), 16)]
+    x = g.op("Concat", *(convolve(g.op("Relu", convolve(x, 0, part)), 2, part) for part in parts), axis=1)
+    x = g.op("Relu", convolve(convolve(g.op("Relu", convolve(x, 3)), 5), 6))
     x = g.op("Reshape", g.op("Transpose", x, perm=(2, 0, 1, 3)), [0, -1])
     return g.linear(x, w["encoder.subsampling.linear.weight"], w["encoder.subsampling.linear.bias"])
 
@@ -58,12 +56,12 @@ def _feed_forward(g: Graph, w: Weights, x: str, layer: str, number: int) -> str:
 
 
 def _position_keys(projection: Array, heads: int) -> Array:
-    """[head, depth, distance] for distances from +max down to -max. They depend on no input."""
+    """[head, distance, depth] for distances from +max down to -max. They depend on no input."""
     width = len(projection)
     distances = np.arange(MAX_ENCODER_STEPS - 1, -MAX_ENCODER_STEPS, -1)
     angles = np.outer(distances, 10_000.0 ** (-np.arange(0, width, 2) / width))
     sinusoids = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(-1, width).astype(np.float32)
-    return np.asarray(projection @ sinusoids.T).reshape(heads, width // heads, -1)
+    return np.asarray(projection @ sinusoids.T).reshape(heads, width // heads, -1).transpose(0, 2, 1)
 
 
 def _attention(g: Graph, w: Weights, x: str, layer: str, heads: int, steps: str, window: tuple[str, str]) -> str:
@@ -73,9 +71,9 @@ def _attention(g: Graph, w: Weights, x: str, layer: str, heads: int, steps: str,
     query, key, value = g.split(g.linear(g.norm(x, w, f"{layer}.norm_self_att"), fused), 3)
     query = g.heads(query, heads)
     by_content, by_position = (g.op("Add", query, scale * w[f"{name}.bias_{kind}"][:, None]) for kind in "uv")
-    keys = g.op("Slice", _position_keys(w[f"{name}.relative_k_proj.weight"], heads), *window, [2])
+    keys = g.op("Slice", _position_keys(w[f"{name}.relative_k_proj.weight"], heads), *window, [1])
     # Row i of [steps, 2 steps] needs its columns from steps - i on: read it again in rows that are one shorter.
-    flat = g.op("Reshape", g.op("MatMul", by_position, keys), [heads, -1])
+    flat = g.op("Reshape", g.op("MatMul", by_position, g.op("Transpose", keys, perm=(0, 2, 1))), [heads, -1])
     skewed = g.op("Reshape", g.op("Slice", flat, steps, [2**31], [1]), g.op("Concat", [heads], steps, [-1], axis=0))
     content = g.op("MatMul", by_content, g.heads(key, heads, (1, 2, 0)))
     scores = g.op("Add", content, g.op("Slice", skewed, [0], steps, [2]))

@@ -57,10 +57,6 @@ class FileSource:
         return self._media.tracks.duration if self._media else self._cues[-1].end
 
     @property
-    def has_sound(self) -> bool:
-        return bool(self._media and self._media.tracks.audio)
-
-    @property
     def damage(self) -> str | None:
         """Known once the blocks have been read."""
         return self._media.damage if self._media else None

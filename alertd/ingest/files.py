@@ -13,47 +13,11 @@ from alertd.ingest.tables import csv_rows
 from alertd.records.errors import InputError, UsageError
 
 SUBTITLES, TEXTS = (".vtt", ".srt"), (".txt", ".jsonl")
-MEDIA = frozenset(
-    [
-        ".3gp",
-        ".aac",
-        ".ac3",
-        ".aif",
-        ".aiff",
-        ".amr",
-        ".asf",
-        ".avi",
-        ".caf",
-        ".eac3",
-        ".flac",
-        ".flv",
-        ".m2ts",
-        ".m4a",
-        ".m4b",
-        ".m4v",
-        ".mka",
-        ".mkv",
-        ".mov",
-        ".mp2",
-        ".mp3",
-        ".mp4",
-        ".mpeg",
-        ".mpg",
-        ".mts",
-        ".mxf",
-        ".oga",
-        ".ogg",
-        ".ogv",
-        ".opus",
-        ".ts",
-        ".vob",
-        ".wav",
-        ".webm",
-        ".wma",
-        ".wmv",
-        ".wtv",
-    ]
-)
+MEDIA = frozenset([
+    ".3gp", ".aac", ".ac3", ".aif", ".aiff", ".amr", ".asf", ".avi", ".caf", ".eac3", ".flac", ".flv", ".m2ts",
+    ".m4a", ".m4b", ".m4v", ".mka", ".mkv", ".mov", ".mp2", ".mp3", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".oga",
+    ".ogg", ".ogv", ".opus", ".ts", ".vob", ".wav", ".webm", ".wma", ".wmv", ".wtv",
+])  # fmt: skip
 
 
 def readable(folder: Path) -> list[Path]:

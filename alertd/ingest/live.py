@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import inf
 
 from msgspec.structs import replace
 
@@ -77,3 +78,9 @@ def blocks(db: Database, recording: Recording, offset: int) -> Iterator[Block | 
             yield companions.add_to(block)
         else:
             return
+
+
+def clear_up(db: Database, recording: Recording) -> None:
+    """Once it has been analysed to its end, only its pieces are kept."""
+    Spool(db.state / recording.path).discard(inf)
+    (db.state / recording.path / CUES).unlink(missing_ok=True)

@@ -5,9 +5,10 @@ from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from alertd.config.settings import Channel
+from alertd.records.units import DAY
 
 EARLY = 10.0  # seconds before a window, so that the connection stands when it opens
-_LOOK_BACK = 31 * 86_400
+_LOOK_BACK = 31 * DAY
 
 
 def is_on(channel: Channel, zone: ZoneInfo, now: float) -> bool:

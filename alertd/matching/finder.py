@@ -12,7 +12,7 @@ from alertd.records.alerts import CAPTIONS, MAIN, Hit
 from alertd.records.evidence import Word
 from alertd.records.stories import Content, Via
 from alertd.speech.candidates import commonness
-from alertd.text.language import RARE, zipf
+from alertd.text.language import EVERYDAY, RARE, zipf
 from alertd.text.normalise import pieces
 from alertd.text.sound import letters
 from alertd.text.terms import readings
@@ -46,7 +46,7 @@ def _are_words(text: str, language: str) -> bool:
     """Whether it can be split into everyday words."""
     ends = {0}
     for end in range(1, min(len(text), 80) + 1):
-        if any(zipf(text[start:end], language) > max(3.5, 8.5 - 1.2 * (end - start)) for start in ends):
+        if any(zipf(text[start:end], language) > max(EVERYDAY, 8.5 - 1.2 * (end - start)) for start in ends):
             ends.add(end)
     return len(text) in ends
 

@@ -1,68 +1,24 @@
 """What the workers do. These are pure functions of their arguments: no database, no clock, no media paths."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from threading import Lock
-from typing import Literal, TypeVar, cast
+from collections.abc import Sequence
 
 from alertd.audio.activity import audible, loudness
 from alertd.audio.music import music_probability
 from alertd.audio.prints import fingerprints
 from alertd.audio.signal import Signal
 from alertd.audio.spectra import cepstra
-from alertd.inference.cache import MEANING, SPEECH, ensure
-from alertd.records.evidence import Block, Evidence, NameCheck, Sound, Word
+from alertd.pipeline.loading import embedder, ocr, speech_model
+from alertd.records.evidence import Block, Brief, Evidence, NameCheck, Sound, Word
 from alertd.records.stories import Content
 from alertd.speech import spotter
 from alertd.speech.candidates import Candidate
-from alertd.speech.model import SpeechModel
 from alertd.speech.transcriber import Heard, transcribe
 from alertd.speech.utterance import encode
 from alertd.text.captions import timed_words, unrolled
-from alertd.text.embedding import Embedder, pooled
+from alertd.text.embedding import pooled
 from alertd.text.language import guess_language
 from alertd.text.words import written
 from alertd.video import analysis as video
-from alertd.video.ocr import Ocr, model_folder
-
-T = TypeVar("T")
-Captions = Literal["beside", "instead", "ignore"]
-_locks: dict[object, Lock] = {}
-
-
-@cache
-def _loaded(kind: Callable[[Path], object], folder: Path) -> object:
-    return kind(folder)
-
-
-def _model(kind: Callable[[Path], T], folder: Path) -> T:
-    """One copy in each process, whichever thread asks first."""
-    with _locks.setdefault(kind, Lock()):
-        return cast(T, _loaded(kind, folder))
-
-
-def speech_model(models: Path) -> SpeechModel:
-    return _model(SpeechModel, ensure(SPEECH, models))
-
-
-def embedder(models: Path) -> Embedder:
-    return _model(Embedder, ensure(MEANING, models))
-
-
-def warm_up(models: Path, load: Callable[[Path], object]) -> None:
-    load(models)
-
-
-@dataclass(frozen=True)
-class Brief:
-    """How a channel's blocks are to be analysed."""
-
-    models: Path
-    language: str | None = None
-    names: tuple[str, ...] = ()
-    captions: Captions = "beside"
 
 
 def hear(block: Block, brief: Brief) -> Heard:
@@ -77,21 +33,17 @@ def _sound(signal: Signal, words: Sequence[Word]) -> Sound:
     return Sound(cepstra(own).astype("<f2").tobytes(), heard.tobytes(), round(music, 3), prints)
 
 
-def _ocr() -> Ocr:
-    return _model(Ocr, model_folder())
-
-
 def _captions(block: Block) -> tuple[Word, ...]:
     if any(cue.picture for cue in block.cues):
         return timed_words(
-            list(unrolled(video.read_subtitle(_ocr(), cue) if cue.picture else cue for cue in block.cues))
+            list(unrolled(video.read_subtitle(ocr(), cue) if cue.picture else cue for cue in block.cues))
         )
     return timed_words(block.cues)
 
 
 def analyse(block: Block, brief: Brief) -> Evidence:
     captions = _captions(block) if brief.captions != "ignore" else ()
-    frames, readings = video.look(_ocr(), block, block.pictures) if block.pictures else (None, ())
+    frames, readings = video.look(ocr(), block, block.pictures) if block.pictures else (None, ())
     signal = Signal.of(block) if block.pcm else None
     signal = signal if signal and signal.frames else None
     captioned = bool(captions) and (brief.captions == "instead" or not signal)

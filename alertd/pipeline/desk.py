@@ -12,19 +12,11 @@ from alertd.delivery import policy
 from alertd.matching.interests import Matcher
 from alertd.matching.quotes import alert_for
 from alertd.matching.subjects import TopicJudge
-from alertd.records.alerts import Alert, Match, Verdict
+from alertd.records.alerts import Alert, Match, Outcome
 from alertd.records.stories import Recording, Segment, Story
 from alertd.store import alerts, prints, recordings, stories
 from alertd.store.database import Database
 from alertd.stories import repeats
-
-
-@dataclass(frozen=True)
-class Outcome:
-    story: Story
-    matches: Sequence[Match]  # when explaining, also those that did not match
-    topics: dict[str, Verdict]  # every built-in topic
-    alerts: Sequence[Alert] = ()
 
 
 def placed(db: Database, recording: Recording, segment: Segment) -> Story:

@@ -9,8 +9,8 @@ from alertd.config.settings import Settings
 from alertd.delivery import courier, policy, previews, sorter, transports
 from alertd.delivery.compose import Composer
 from alertd.delivery.rendering import counted
-from alertd.pipeline.desk import Desk, Outcome
-from alertd.records.alerts import Alert
+from alertd.pipeline.desk import Desk
+from alertd.records.alerts import Alert, Outcome
 from alertd.store import outbox
 from alertd.store.database import Database
 

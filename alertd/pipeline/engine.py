@@ -1,4 +1,7 @@
-"""The workers, with the models that they need."""
+"""The workers, with the models that they need.
+
+Jobs are imported when first asked for, so that the workers can start while their caller is still importing.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -6,17 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
 from alertd.config.settings import Settings
-from alertd.inference.cache import MEANING, SPEECH, Model, ensure
-from alertd.pipeline import analysis
-from alertd.pipeline.analysis import Brief, Captions
+from alertd.inference.cache import MEANING, SPEECH, ensure
+from alertd.pipeline import loading
 from alertd.pipeline.workers import LocalWorkers, ahead
-from alertd.records.evidence import Block, Evidence, NameCheck, Word
+from alertd.records.evidence import Block, Brief, Captions, Evidence, NameCheck, Word
 from alertd.records.stories import Content
-from alertd.speech.candidates import Candidate
-from alertd.speech.transcriber import Heard
 
 if TYPE_CHECKING:
     from alertd.pipeline.cluster.client import RemoteWorkers
+    from alertd.speech.candidates import Candidate
+    from alertd.speech.transcriber import Heard
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,7 +32,6 @@ class Engine:
         """With `spread`, blocks go to the cluster if the settings name one."""
         self.models: Path = settings.models
         self._executor = LocalWorkers(settings.cores)
-        self._warm: set[Model] = set()
         self._remote: RemoteWorkers | None = None
         if spread and settings.cluster:
             from alertd.pipeline.cluster import client
@@ -42,14 +43,13 @@ class Engine:
         """How many blocks can be analysed at once, just now."""
         return (self._remote.slots if self._remote else 0) or self._executor.slots
 
-    def warm_up(self, *, speech: bool, meaning: bool) -> None:
-        """Starts loading models, while the caller does other work."""
-        for model, load, needed in ((SPEECH, analysis.speech_model, speech), (MEANING, analysis.embedder, meaning)):
-            if needed and model not in self._warm:
+    def warm_up(self, *, speech: bool, meaning: bool, fetch: bool = False) -> None:
+        """Starts loading models, while the caller does other work. Without `fetch`, only those that are built."""
+        for model, load, needed in ((SPEECH, loading.speech_model, speech), (MEANING, loading.embedder, meaning)):
+            if needed and fetch:
                 ensure(model, self.models)
-                self._warm.add(model)
-                if not self._remote:
-                    self._executor.submit(analysis.warm_up, self.models, load)
+            if needed and not self._remote and model.folder(self.models).is_dir():
+                self._executor.submit(loading.warm_up, self.models, load)
 
     def submit(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         """Any pure function that needs no model."""
@@ -58,9 +58,11 @@ class Engine:
     def ahead(self, items: Iterable[T]) -> Iterator[T]:
         return ahead(items, 3 * self.slots)
 
-    def hear(self, block: Block, language: str | None) -> Future[Heard]:
+    def hear(self, block: Block, language: str | None) -> Future["Heard"]:
+        from alertd.pipeline.analysis import hear
+
         ensure(SPEECH, self.models)
-        return self._executor.submit(analysis.hear, block, Brief(self.models, language))
+        return self._executor.submit(hear, block, Brief(self.models, language))
 
     def analyse(
         self, block: Block, language: str | None, names: tuple[str, ...], captions: Captions = "beside"
@@ -69,13 +71,17 @@ class Engine:
         return analyse(block, Brief(self.models, language, names, captions))
 
     def _analyse_locally(self, block: Block, brief: Brief) -> Future[Evidence]:
+        from alertd.pipeline.analysis import analyse
+
         for model in (SPEECH, MEANING) if block.pcm else (MEANING,):
             ensure(model, self.models)
-        return self._executor.submit(analysis.analyse, block, brief)
+        return self._executor.submit(analyse, block, brief)
 
     def read(self, texts: Sequence[str], language: str | None = None) -> Future[list[Content]]:
+        from alertd.pipeline.analysis import read_texts
+
         ensure(MEANING, self.models)
-        return self._executor.submit(analysis.read_texts, texts, Brief(self.models, language))
+        return self._executor.submit(read_texts, texts, Brief(self.models, language))
 
     def read_all(self, texts: Sequence[str]) -> Iterator[Content]:
         """Only a few jobs wait at a time, so that live work is never far down the queue."""
@@ -83,10 +89,12 @@ class Engine:
         return (content for job in ahead(jobs, self._executor.slots) for content in job.result())
 
     def listen(
-        self, block: Block, words: Sequence[Word], candidates: Sequence[Candidate], language: str
+        self, block: Block, words: Sequence[Word], candidates: Sequence["Candidate"], language: str
     ) -> Future[list[NameCheck]]:
+        from alertd.pipeline.analysis import listen_again
+
         ensure(SPEECH, self.models)
-        return self._executor.submit(analysis.listen_again, block, words, candidates, Brief(self.models, language))
+        return self._executor.submit(listen_again, block, words, candidates, Brief(self.models, language))
 
     def __enter__(self) -> Self:
         return self

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from alertd.inference.trained import Logistic, shipped_logistic
-from alertd.pipeline.desk import Desk, Outcome, placed
+from alertd.pipeline.desk import Desk, placed
+from alertd.records.alerts import Outcome
 from alertd.records.evidence import Evidence
 from alertd.records.stories import Recording, Segment, Story
 from alertd.records.units import to_samples

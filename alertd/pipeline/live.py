@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
-from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -149,7 +148,7 @@ class Analyst:
             lane.follower.finish(self.desk())
             del self._lanes[recording.id]
             if recording.kind == "live":
-                spool.discard(inf)
+                live.clear_up(self.db, recording)
 
     def _take(self, lane: _Lane, block: Block, job: Future[Evidence]) -> None:
         """A worker's death fails every job in it, so a block is tried again alone before it is blamed."""

@@ -15,12 +15,13 @@ from alertd.ingest import tables
 from alertd.ingest.blocks import FileSource
 from alertd.ingest.files import TEXTS, Placement, Placer, printable
 from alertd.media.probe import Preference
-from alertd.pipeline.desk import Desk, Outcome
+from alertd.pipeline.desk import Desk
 from alertd.pipeline.engine import TEXTS_PER_JOB, Engine
 from alertd.pipeline.follower import Follower
 from alertd.pipeline.registry import register_file, register_text
 from alertd.pipeline.texts import file_texts
 from alertd.pipeline.workers import WorkerLost
+from alertd.records.alerts import Outcome
 from alertd.records.errors import InputError, about
 from alertd.records.evidence import Evidence
 from alertd.records.progress import Progress
@@ -117,7 +118,6 @@ class Replay:
                 recordings.note_problem(self.db, recording.id, problem)
             return [*follower.finish(self.desk), *([about(path, InputError(problem))] if problem else [])]
 
-        self.engine.warm_up(speech=source.has_sound, meaning=True)
         for block in source.blocks(follower.position):
             yield partial(take, self.engine.analyse(block, recording.language, self.desk.matcher.names))
         yield partial(finish, source.damage)

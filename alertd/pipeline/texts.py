@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from alertd.pipeline.desk import Desk, Outcome, placed
+from alertd.pipeline.desk import Desk, placed
+from alertd.records.alerts import Outcome
 from alertd.records.stories import Content, Recording, Segment
 from alertd.store import recordings
 from alertd.store.database import Database

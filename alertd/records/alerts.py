@@ -1,10 +1,11 @@
 """Hits, matches, and the alerts that they become."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
-from alertd.records.stories import Kind, Via
+from alertd.records.stories import Kind, Story, Via
 
 DOUBTFUL = 0.75  # a hit below this confidence is shown as doubtful
 HeldBack = Literal["advert", "repeat"]
@@ -95,3 +96,12 @@ class Alert(Struct, frozen=True):
         """For each term without a sure hit that is spelled as the reader spells it, its best hit."""
         best = {hit.term: hit for hit in sorted(self.match.hits, key=lambda hit: (hit.as_spelled, hit.confidence))}
         return [hit for hit in best.values() if hit.doubtful or not hit.as_spelled][:5]
+
+
+class Outcome(Struct, frozen=True):
+    """A story, once it has been held against the profiles."""
+
+    story: Story
+    matches: Sequence[Match]  # when explaining, also those that did not match
+    topics: dict[str, Verdict]  # every built-in topic
+    alerts: Sequence[Alert] = ()

@@ -3,11 +3,14 @@
 Records marked `array_like` are stored by position: add fields only at the end, with a default.
 """
 
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from alertd.records.units import to_seconds
+
+Captions = Literal["beside", "instead", "ignore"]
 
 
 class Packet(Struct, frozen=True, array_like=True):
@@ -57,6 +60,15 @@ class Block(Struct, frozen=True):
     @property
     def end(self) -> float:
         return to_seconds(self.stop)
+
+
+class Brief(Struct, frozen=True):
+    """How a channel's blocks are to be analysed."""
+
+    models: Path
+    language: str | None = None
+    names: tuple[str, ...] = ()
+    captions: Captions = "beside"
 
 
 class Word(Struct, frozen=True, array_like=True):

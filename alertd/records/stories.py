@@ -7,6 +7,7 @@ from msgspec import Struct
 from alertd.records.evidence import NameCheck, Passage, ScreenLine, Word
 
 Kind = Literal["story", "advert", "music", "ticker"]
+Method = Literal["fusion", "hmm", "mmi", "svm", "embedding"]  # of finding topics
 Via = Literal["speech", "screen", "caption", "text"]
 
 #: The IPTC's top-level Media Topics.

@@ -6,6 +6,7 @@ RATE = 16_000
 SAMPLE_BYTES = 2
 FRAME_RATE = 100
 HOP = RATE // FRAME_RATE
+DAY = 86_400  # seconds
 
 
 def to_samples(seconds: float) -> int:

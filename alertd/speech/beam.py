@@ -10,17 +10,17 @@ Where the caller insists that there is speech, a hypothesis therefore pays for s
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
 from math import exp, log1p
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from alertd.audio.activity import Mask
 from alertd.audio.spectra import Floats
 from alertd.inference.shapes import BLANK
 from alertd.records.lattice import Arc, Lattice
-from alertd.speech.model import SpeechModel
-from alertd.speech.utterance import Utterance
+from alertd.speech.scorer import History, Scorer
 
 WIDTH = 6
 BEAM = 4.0  # in nats below the best hypothesis
@@ -29,16 +29,14 @@ _PATIENCE = 8  # steps of speech without a token, after which each further blank
 _HOLE_COST = 3.0
 
 
-@dataclass(slots=True)
-class _Hypothesis:
+class _Hypothesis(Struct):
     total: float  # log probability of everything so far
-    state: Floats
+    history: History
     node: int = 0  # where the unfinished word begins
     base: float = 0.0  # `total` at that node
     word: str = ""
     first: int = 0  # the word's first step, and the one after its last
     last: int = 0
-    token: int = BLANK  # emitted, but not yet in `state`
     burst: int = 0  # tokens emitted without moving on
 
 
@@ -47,28 +45,27 @@ def _add(a: float, b: float) -> float:
 
 
 class _Search:
-    def __init__(self, model: SpeechModel, utterance: Utterance, bias: Floats | None, insist: Mask) -> None:
-        self.model, self.encoded, self.times, self.bias = model, utterance.vectors, utterance.times, bias
+    def __init__(self, scorer: Scorer, bias: Floats | None, insist: Mask) -> None:
+        self.scorer, self.times, self.steps, self.bias = scorer, scorer.utterance.times, len(insist), bias
         self.speech_before = np.concatenate([[0], np.cumsum(insist)]).tolist()
         self.waiting: defaultdict[int, dict[tuple[int, str], _Hypothesis]] = defaultdict(dict)
         self.arcs: list[Arc] = []
         self.nodes = 1
 
     def run(self) -> Lattice:
-        end = len(self.encoded)
-        self._queue(_Hypothesis(0.0, self.model.start_state), 0)
-        while (step := min(self.waiting)) < end:
+        self._queue(_Hypothesis(0.0, self.scorer.start), 0)
+        while (step := min(self.waiting)) < self.steps:
             floor = max(h.total for group in self.waiting.values() for h in group.values()) - BEAM
             alive = [h for h in self.waiting.pop(step).values() if h.total >= floor]
             if alive:
                 self._expand(sorted(alive, key=lambda h: -h.total)[:WIDTH], step)
-        for hypothesis in self.waiting[end].values():
+        for hypothesis in self.waiting[self.steps].values():
             self._close(hypothesis, self.nodes, hypothesis.total)
         return Lattice(self.nodes + 1, tuple(sorted(self.arcs, key=lambda arc: arc.target)))
 
     def _queue(self, hypothesis: _Hypothesis, step: int) -> None:
         """Alignments of the same letters add up."""
-        group, key = self.waiting[min(step, len(self.encoded))], (hypothesis.node, hypothesis.word)
+        group, key = self.waiting[min(step, self.steps)], (hypothesis.node, hypothesis.word)
         if twin := group.get(key):
             total = _add(twin.total, hypothesis.total)
             hypothesis = max(twin, hypothesis, key=lambda h: h.total)
@@ -80,15 +77,9 @@ class _Search:
 
     def _choices(self, group: list[_Hypothesis], step: int) -> list[tuple[float, _Hypothesis, int, int]]:
         """The likeliest (total, hypothesis, token, duration), best first."""
-        if stale := [h for h in group if h.token != BLANK]:
-            states = self.model.predict([h.token for h in stale], np.array([h.state for h in stale]))
-            for hypothesis, state in zip(stale, states, strict=True):
-                hypothesis.state, hypothesis.token = state, BLANK
-        scores, durations = self.model.join(self.encoded[step], np.array([h.state for h in group]))
-        if self.bias is not None:
-            scores += self.bias
-        choices = []
-        for hypothesis, row, duration in zip(group, scores, durations.argmax(axis=1).tolist(), strict=True):
+        choices, answers = [], self.scorer.ask([h.history for h in group], step)
+        for hypothesis, (scores, duration) in zip(group, answers, strict=True):
+            row = scores.copy() if self.bias is None else scores + self.bias
             before = self.speech_before
             if before[step + 1] > before[step] > before[hypothesis.last] + _PATIENCE:
                 row[BLANK] -= _HOLE_COST
@@ -102,8 +93,8 @@ class _Search:
         for total, old, token, duration in self._choices(group, step):
             if token == BLANK or old.burst >= _TOKENS_PER_STEP:
                 duration = max(duration, 1)
-            piece, after = self.model.pieces[token], min(step + max(duration, 1), len(self.encoded))
-            new = replace(old, total=total, token=token, burst=0 if duration else old.burst + 1)
+            piece, after = self.scorer.model.pieces[token], min(step + max(duration, 1), self.steps)
+            new = replace(old, total=total, history=old.history.then(token), burst=0 if duration else old.burst + 1)
             if piece.startswith(" ") and old.word:
                 if token in begun:
                     leader = begun[token][0]
@@ -123,6 +114,6 @@ class _Search:
             self._queue(hypothesis, next_step)
 
 
-def search(model: SpeechModel, utterance: Utterance, bias: Floats | None = None, insist: Mask | None = None) -> Lattice:
+def search(scorer: Scorer, bias: Floats | None = None, insist: Mask | None = None) -> Lattice:
     """`bias` is added to each token's log probability; `insist` marks steps that should yield words."""
-    return _Search(model, utterance, bias, np.zeros_like(utterance.speech) if insist is None else insist).run()
+    return _Search(scorer, bias, np.zeros_like(scorer.utterance.speech) if insist is None else insist).run()

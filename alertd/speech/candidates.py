@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
 from alertd.records.evidence import Word
-from alertd.text.language import zipf
+from alertd.text.language import EVERYDAY, zipf
 from alertd.text.normalise import pieces
 from alertd.text.sound import letters, sound_key
 from alertd.text.words import bare, ends_sentence
@@ -81,7 +81,7 @@ def _bar(words: Sequence[Word], heard: str, language: str) -> float:
 
     Everyday words that the model is sure of are seldom a name, unless they sound just like it.
     """
-    everyday = commonness(heard, language) >= 3.5
+    everyday = commonness(heard, language) >= EVERYDAY
     sure = min(word.confidence for word in words) >= 0.95
     capital = not bare(words[0].text).islower()
     return LEAST_LIKENESS + 0.08 * everyday + 0.08 * sure + 0.08 * (not capital)

@@ -12,6 +12,7 @@ from alertd.records.lattice import Arc, Lattice
 from alertd.speech.beam import search
 from alertd.speech.lattice import best_path
 from alertd.speech.model import SpeechModel
+from alertd.speech.scorer import Scorer
 from alertd.speech.utterance import Utterance
 from alertd.text.language import zipf
 from alertd.text.words import bare
@@ -61,28 +62,30 @@ def _is_speech(utterance: Utterance, words: list[Arc], hole: slice) -> bool:
     return len(scores) >= 3 and float(np.mean(scores)) > _REAL_SPEECH
 
 
-def _fill_holes(model: SpeechModel, utterance: Utterance, bias: Floats | None, lattice: Lattice) -> Lattice:
+def _without_holes(scorer: Scorer, bias: Floats | None) -> Lattice:
     """Searches again with a cost on silence, and keeps the result where it reads as real speech."""
+    utterance, lattice = scorer.utterance, search(scorer, bias)
     holes = _holes(utterance, _spoken(lattice))
     if not holes:
         return lattice
-    forced = search(model, utterance, bias, utterance.speech)
+    forced = search(scorer, bias, utterance.speech)
     empty = [hole for hole in holes if not _is_speech(utterance, _spoken(forced), hole)]
     if len(empty) in (0, len(holes)):
         return lattice if empty else forced
     insist = utterance.speech.copy()
     for hole in empty:
         insist[hole] = False
-    return search(model, utterance, bias, insist)
+    return search(scorer, bias, insist)
 
 
 def recognise(model: SpeechModel, utterance: Utterance, language: str | None) -> Lattice:
+    scorer = Scorer(model, utterance)
     bias = _bias(model, _SCRIPTS.get(language, "LATIN"), language) if language else None
-    lattice = _fill_holes(model, utterance, bias, search(model, utterance, bias))
+    lattice = _without_holes(scorer, bias)
     scripts = Counter(_scripts("".join(arc.word for arc in _spoken(lattice))))
     if not language and len(scripts) > 1:
         bias = _bias(model, scripts.most_common(1)[0][0], None)
-        lattice = _fill_holes(model, utterance, bias, search(model, utterance, bias))
+        lattice = _without_holes(scorer, bias)
     return SILENCE if all(bare(arc.word).lower() in _FILLERS for arc in _spoken(lattice)) else lattice
 
 

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from alertd.records.alerts import Alert
 from alertd.records.stories import Content
+from alertd.records.units import DAY
 from alertd.store.database import Database, pack, unpack
-
-_DAY = 86_400
 
 
 def from_row(row: Any) -> Alert:
@@ -52,7 +51,7 @@ def was_told(
         " AND story != ?2 AND profile = ?3 AND interest = ?4 AND held_back IS NULL AND abs(time - ?5) < ?6"
         " AND (NOT ?7 OR EXISTS (SELECT 1 FROM outbox WHERE alert = a.id))"
     )
-    return bool(db.value(sql, original, besides, profile, interest, time, _DAY, sent))
+    return bool(db.value(sql, original, besides, profile, interest, time, DAY, sent))
 
 
 def of_profile(db: Database, profile: str, since: float, until: float) -> list[Alert]:

@@ -24,7 +24,7 @@ _APPLICATION = 0x616C7264  # "alrd"
 
 
 def pack(record: object) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(record), 3)
+    return zlib.compress(msgspec.msgpack.encode(record), 1)
 
 
 def unpack(blob: bytes, kind: type[T]) -> T:

@@ -8,13 +8,14 @@ from rapidfuzz import fuzz
 
 from alertd.records.evidence import Word
 from alertd.records.stories import Content, Segment, Story
+from alertd.records.units import DAY
 from alertd.store import prints, stories
 from alertd.store.database import Database
 from alertd.text.language import zipf
 from alertd.text.normalise import compounds, pieces
 from alertd.text.sound import letters, sound_key
 
-MEMORY = 7 * 86_400  # seconds
+MEMORY = 7 * DAY  # seconds
 _SHINGLE, _SHORT, _MOST = 4, 40, 3000  # words
 _SAME_SOUND = 0.06  # the share of prints that survive a low bit rate is several times this; other audio shares none
 _DENIALS = frozenset(["not", "no", "never", "nicht", "kein", "keine", "pas", "nao"])

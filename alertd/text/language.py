@@ -14,6 +14,7 @@ LANGUAGES = {
     "nl": "nld dut", "pl": "pol", "pt": "por", "ro": "ron rum", "ru": "rus", "sk": "slk slo", "sl": "slv", "sv": "swe",
     "uk": "ukr",
 }  # fmt: skip
+EVERYDAY = 3.5  # the Zipf frequency from which a word is seldom a misheard name
 RARE = 2.5  # the Zipf frequency given to any word rarer than one in a million
 
 _FUNCTION_WORDS = {

@@ -23,7 +23,7 @@ _IRREGULAR = {
 }
 _ENGLISH_ENDING = re.compile(r"(?:ing|[ie]?ed|[ie]?es|(?<!s)s)$")
 _GROUP_NAME = re.compile(r"(?:ian|can|[^aeiou]i|ist|ite|crat|ander)$")  # Brazilian, Houthi, Democrat
-_EVERYDAY = 4.0  # Zipf frequency
+_COMMON = 4.7  # Zipf frequency
 
 
 def _uninflected(word: str) -> str:
@@ -74,7 +74,7 @@ def _part(piece: Piece, language: str, *, prefix: bool = False, ends_phrase: boo
         others.add(plain + "s")
     forms = {piece.spelled, re.sub("(?<=[aou])e", "", plain), *others}
     keys = {piece.key, *(stem(form, language) for form in forms)}
-    capitals = acronym and len(plain) <= 4 and zipf(plain, language) > _EVERYDAY + 0.7
+    capitals = acronym and len(plain) <= 4 and zipf(plain, language) > _COMMON
     return Part(piece, language, prefix, frozenset(others), frozenset(() if prefix else keys), capitals)
 
 

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field
 from alertd.archive import export
 from alertd.archive.report import Days
 from alertd.archive.search import Result, Search
+from alertd.records.units import DAY
 from alertd.store import recordings
 from alertd.store.stories import Scope
 from alertd.text.query import QueryError
@@ -57,7 +58,7 @@ def _chart(visit: Visit, asked: Asked, search: Search, results: list[Result]) ->
     days = Days(asked.since or min(oldest, last - timedelta(days=29)), last, visit.zone)
     if len(results) < PAGE:
         return {"days": days, "counts": days.tally(times), "label": "Stories"}
-    counts = search.estimate(days.period[0], days.step * 86_400, len(days.bars))
+    counts = search.estimate(days.period[0], days.step * DAY, len(days.bars))
     return {"days": days, "counts": counts, "label": "Stories with these words (estimated)"}
 
 

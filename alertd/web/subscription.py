@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, HTTPException, Response
 
+from alertd.records.units import DAY
 from alertd.store import outbox
 from alertd.web.visit import Anyone, Visit
 
 router = APIRouter()
-_PAUSES = {"resume": 0.0, "day": 86_400.0, "week": 7 * 86_400.0, "unsubscribe": inf}
+_PAUSES = {"resume": 0.0, "day": DAY, "week": 7 * DAY, "unsubscribe": inf}
 
 
 def _subscription(visit: Visit, token: str) -> tuple[str, str]:

@@ -3,7 +3,9 @@
 import json
 import os
 import subprocess
-from collections.abc import Mapping
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +21,7 @@ class Home:
         self.folder, self.state, self.log = folder, folder / "state", folder / "log"
         self.web = {"listen": f"127.0.0.1:{free_port()}", "metrics": f"127.0.0.1:{free_port()}"}
         self.settings: dict[str, object] = {"timezone": "UTC", "web": self.web, "keep": {"free": "1MB"}}
+        self.program = ALERTD
         self.process: psutil.Popen | None = None
         (folder / "profiles").mkdir(parents=True, exist_ok=True)
         self.configure(**settings)
@@ -26,6 +29,10 @@ class Home:
     @property
     def url(self) -> str:
         return f"http://{self.web['listen']}"
+
+    @property
+    def port(self) -> int:
+        return int(self.web["listen"].rpartition(":")[2])
 
     def configure(self, **settings: object) -> None:
         self.settings |= settings
@@ -53,7 +60,7 @@ class Home:
     def start(self, *command: object, environment: Mapping[str, str] | None = None) -> Self:
         with self.log.open("a") as log:
             self.process = psutil.Popen(
-                [*ALERTD, *map(str, command or ["run"])],
+                [*self.program, *map(str, command or ["run"])],
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
@@ -73,6 +80,22 @@ class Home:
             with suppress(psutil.Error):
                 total += process.memory_full_info().pss
         return total
+
+    def cores_over(self, wait: Callable[[], object]) -> dict[str, float]:
+        """The cores kept busy meanwhile, by the main process, its lasting ffmpegs, its workers and its short jobs."""
+
+        def used() -> Counter[str]:
+            seconds: Counter[str] = Counter()
+            for process in self.family():
+                with suppress(psutil.Error):
+                    kind = "main" if process is self.process else "ffmpeg" if "ffmpeg" in process.name() else "workers"
+                    seconds[kind] += round(1000 * sum(process.cpu_times()[:2]))
+                    seconds["short jobs"] += round(1000 * sum(process.cpu_times()[2:4]))
+            return seconds
+
+        before, began = used(), time.monotonic()
+        wait()
+        return {kind: spent / 1000 / (time.monotonic() - began) for kind, spent in (used() - before).items()}
 
     def stop(self, *, kill: bool = False) -> int | None:
         process, self.process = self.process, None

@@ -83,6 +83,15 @@ class Radio:
         return serving(type("Listener", (Files,), {"do_GET": lambda request: self.play(request)}))
 
 
+def from_the_start(data: bytes, burst: float = 4.0) -> Any:
+    """A radio whose programme begins anew for each listener."""
+
+    def play(request: BaseHTTPRequestHandler) -> None:
+        Radio(data, burst=burst + 9, began=time.time() - burst).play(request)
+
+    return serving(type("Listener", (Files,), {"do_GET": play}))
+
+
 @contextmanager
 def encoder(*arguments: object) -> Iterator[subprocess.Popen[bytes]]:
     with subprocess.Popen([*FFMPEG, *map(str, arguments)], stderr=subprocess.DEVNULL) as process:
@@ -119,18 +128,8 @@ def icecast() -> Iterator[int]:
 
 
 def to_icecast(source: Path, port: int, mount: str) -> Any:
-    return encoder(
-        "-re",
-        "-i",
-        source,
-        "-c",
-        "copy",
-        "-content_type",
-        "audio/mpeg",
-        "-f",
-        "mp3",
-        f"icecast://source:test@127.0.0.1:{port}/{mount}",
-    )
+    address = f"icecast://source:test@127.0.0.1:{port}/{mount}"
+    return encoder("-re", "-i", source, "-c", "copy", "-content_type", "audio/mpeg", "-f", "mp3", address)
 
 
 @contextmanager

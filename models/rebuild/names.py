@@ -19,7 +19,7 @@ from alertd.inference.cache import default_cache
 from alertd.inference.trained import Logistic, shipped
 from alertd.ingest.cutter import cut
 from alertd.matching.interests import HIT_THRESHOLDS
-from alertd.pipeline.analysis import speech_model
+from alertd.pipeline.loading import speech_model
 from alertd.speech import candidates, spotter
 from alertd.speech.lattice import confusion_network
 from alertd.speech.recogniser import recognise

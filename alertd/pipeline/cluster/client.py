@@ -6,18 +6,17 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import replace
 from hashlib import sha256
 from threading import Event, Lock, Thread
 from typing import Any
 
 from distributed import Client
+from msgspec.structs import replace
 
 from alertd.config.settings import Cluster
-from alertd.pipeline.analysis import Brief
 from alertd.pipeline.cluster import nodes
 from alertd.pipeline.cluster.trust import edition, security
-from alertd.records.evidence import Block, Evidence
+from alertd.records.evidence import Block, Brief, Evidence
 
 log = logging.getLogger(__name__)
 Analyse = Callable[[Block, Brief], Future[Evidence]]

@@ -5,16 +5,16 @@ import logging
 import pickle
 import signal
 from collections import OrderedDict
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import dask
 from distributed import Client, Scheduler, Worker
+from msgspec.structs import replace
 
 from alertd.config.settings import Settings
 from alertd.media import ffmpeg
-from alertd.pipeline import analysis
+from alertd.pipeline import analysis, loading
 from alertd.pipeline.cluster.trust import edition, security
 from alertd.pipeline.workers import usable_cores
 from alertd.records.errors import AlertdError, UsageError
@@ -87,7 +87,7 @@ async def worker(settings: Settings) -> None:
         raise UsageError(f"refused: this worker has {edition()}, and the scheduler has {theirs}")
     ffmpeg.use(settings.ffmpeg)
     dask.config.set({"alertd.models": str(settings.models)})
-    analysis.speech_model(settings.models)
-    analysis.embedder(settings.models)
+    loading.speech_model(settings.models)
+    loading.embedder(settings.models)
     options: dict[str, Any] = {"nthreads": threads, "resources": {edition(): threads}, "memory_limit": 0}
     await _serve(Worker(cluster.address, security=keys, death_timeout=30, **options, **_NO_PAGES), "worker")

@@ -1,0 +1,1 @@
+"""Speed through each interface, and beside the peers."""
