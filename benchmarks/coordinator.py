@@ -3,7 +3,7 @@
     python -m benchmarks.coordinator DATA WORK [CHANNELS]
 
 The channels share 20 different stretches of five minutes, so most stories are also found as repeats. Evidence is
-recorded once, into WORK. The stream and mail servers run on the same cores.
+recorded once, into WORK. Once all are recording, the main process is held to one core.
 """
 
 import os
@@ -11,10 +11,13 @@ import pickle
 import sys
 import time
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
+import psutil
 
 from alertd.cli.app import main as command_line
 from alertd.config.settings import Settings
@@ -55,6 +58,15 @@ def run_daemon(recorded: dict[bytes, bytes]) -> None:
     command_line()
 
 
+def confine(home: Home) -> None:
+    """The main process to one core, and the captures and servers to the rest."""
+    own, *rest = os.sched_getaffinity(0)
+    for process in (*home.family(), psutil.Process()):
+        with suppress(psutil.Error, OSError):
+            for thread in process.threads():
+                os.sched_setaffinity(thread.id, [own] if process is home.process else rest)
+
+
 def main(inputs: Inputs, count: int = 200) -> None:
     stretches = [inputs.radio(LENGTH * number, LENGTH) for number in range(STRETCHES)]
     recorded = record(inputs, stretches)
@@ -75,15 +87,18 @@ def main(inputs: Inputs, count: int = 200) -> None:
             def observe() -> None:
                 for _ in range(MEASURED // 15):
                     time.sleep(15)
-                    backlogs.append(round(max(coverage.backlog(db).values())))
+                    backlogs.append(np.percentile([*coverage.backlog(db).values()], [50, 100]).round().tolist())
 
             began = time.monotonic()
             eventually(lambda: len(coverage.capturing(db)) == count)
             print(f"{count} channels were recording after {time.monotonic() - began:.0f} s", flush=True)
+            confine(home)
             time.sleep(SETTLING)
             cores = home.cores_over(observe)
             print("cores:", {kind: round(share, 3) for kind, share in cores.items()})
-            print(f"ffmpeg for each channel: {cores['ffmpeg'] / count:.4f} cores; the longest backlog in s: {backlogs}")
+            print(
+                f"ffmpeg for each channel: {cores['ffmpeg'] / count:.4f} cores; median and longest backlog, in s: {backlogs}"
+            )
             print(
                 f"gaps: {len(coverage.gaps(db, 0, time.time()))}; blocks failed: {home.log.read_text().count('failed')}"
             )

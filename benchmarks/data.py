@@ -11,6 +11,7 @@ import numpy as np
 from alertd.audio.spectra import waveform
 from alertd.media.decode import MediaFile
 from alertd.media.probe import Preference
+from alertd.records.units import SAMPLE_BYTES, to_seconds
 
 
 def rows(path: Path) -> list[dict[str, Any]]:
@@ -19,6 +20,10 @@ def rows(path: Path) -> list[dict[str, Any]]:
 
 def sound(path: Path) -> bytes:
     return b"".join(MediaFile(path, Preference()).sound())
+
+
+def seconds_of(path: Path) -> float:
+    return to_seconds(len(sound(path)) // SAMPLE_BYTES)
 
 
 def over_music(speech: bytes, music: bytes, decibels: float) -> bytes:

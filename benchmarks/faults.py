@@ -92,14 +92,8 @@ def main(data: Path, kills: int = 50, outage: int = 600) -> None:
         stack.enter_context(small_disk(folder / "state"))
         radios = []
         for number in range(3):
-            ffmpeg(
-                "-i",
-                "concat:" + "|".join(map(str, reports[number::3])),
-                *servers.MP3,
-                "-v",
-                "quiet",
-                folder / f"{number}.mp3",
-            )
+            joined = "concat:" + "|".join(map(str, reports[number::3]))
+            ffmpeg("-i", joined, *servers.MP3, "-v", "quiet", folder / f"{number}.mp3")
             radios.append(servers.Radio((folder / f"{number}.mp3").read_bytes()))
         channels = [
             {"name": f"radio-{i}", "url": stack.enter_context(radio.serve()).url} for i, radio in enumerate(radios)

@@ -28,7 +28,7 @@ def with_deltas(cepstra: Doubles) -> Doubles:
 
     def slope(values: Doubles) -> Doubles:
         padded = np.concatenate([values[:1], values[:1], values, values[-1:], values[-1:]])
-        return np.asarray(padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
+        return np.asarray((padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10)
 
     slopes = slope(cepstra)
     return np.hstack([cepstra, slopes, slope(slopes)])

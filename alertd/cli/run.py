@@ -1,4 +1,5 @@
 import os
+import resource
 import signal
 import sys
 from threading import Event
@@ -19,6 +20,8 @@ def command(config: Config = None, profiles: Profiles = None, state: State = Non
     from alertd.daemon.service import Service
 
     start_logging(timed=True)
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # each stream holds four files, and systemd allows 1,024
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     if not (path := settings.locate(config)):
         raise UsageError("there is no alertd.yaml here or in /etc/alertd; `alertd init` writes one")
     service = Service(path, overrides(profiles=profiles, state=state, models=models))

@@ -180,8 +180,14 @@ class Profile(Section):
     def name(self) -> str:
         return self._name
 
+    @property
+    def channels(self) -> frozenset[str] | None:
+        """Those that it watches, in folded case; None for all."""
+        named = [interest.channels for interest in self.interests]
+        return frozenset(name.casefold() for names in named for name in names) if all(named) else None
+
     def watches(self, channel: str) -> bool:
-        return any(interest.watches(channel) for interest in self.interests)
+        return (channels := self.channels) is None or channel.casefold() in channels
 
     def deliveries(self, interest: Interest) -> list[tuple[When, str]]:
         """When, and to which address."""

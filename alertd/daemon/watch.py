@@ -1,8 +1,11 @@
 """What the operator and the subscribers should be told of."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from math import inf
+from zoneinfo import ZoneInfo
 
-from alertd.archive.status import Status
+from alertd.archive.status import ChannelStatus, Status
 from alertd.daemon.configuration import Configuration
 from alertd.delivery.rendering import length, local
 from alertd.delivery.sorter import is_quiet
@@ -13,46 +16,53 @@ _CAUGHT_UP = 60.0
 Told = set[tuple[str, str]]
 
 
+@dataclass(frozen=True)
+class _Reader:
+    recipient: str
+    profile: str  # empty for the operator
+    patience: float  # infinite during quiet hours
+    zone: ZoneInfo
+    channels: frozenset[str] | None  # None for all
+
+
+def _readers(config: Configuration, paused: Mapping[tuple[str, str], float], now: float) -> Iterator[_Reader]:
+    zone = config.settings.zone
+    yield _Reader(config.settings.operator or "", "", OPERATOR_PATIENCE, zone, None)
+    for name, profile in config.profiles.items():
+        if (name, profile.email) not in paused:
+            patience = inf if is_quiet(profile, zone, now) else SUBSCRIBER_PATIENCE
+            yield _Reader(profile.email, name, patience, profile.timezone or zone, profile.channels)
+
+
+def _of_channel(
+    channel: ChannelStatus, reader: _Reader, told: Told, now: float, *, streamed: bool
+) -> Iterator[Trouble]:
+    name, to, since = channel.name, reader.recipient, channel.down_since
+    if since and (now - since >= reader.patience or (f"down {name}", to) in told):
+        text = f"Since {local(since, reader.zone)}: {channel.reason}. Mentions in this time are missed. alertd keeps trying."
+        subjects = f"{name} is not being monitored", f"{name} is monitored again"
+        yield Trouble(f"down {name}", to, subjects[0], text, subjects[1], reader.profile)
+    late = streamed and channel.backlog >= reader.patience
+    if channel.backlog > _CAUGHT_UP and (late or (f"behind {name}", to) in told):
+        text = (
+            f"{length(channel.backlog)} of it is recorded but not yet analysed. Alerts will be late, but none is lost."
+        )
+        yield Trouble(f"behind {name}", to, f"{name} is behind", text, f"{name} has caught up", reader.profile)
+
+
 def _channels(
     status: Status, config: Configuration, told: Told, paused: Mapping[tuple[str, str], float], now: float
 ) -> Iterator[Trouble]:
-    zone, streams = config.settings.zone, {channel.name for channel in config.settings.channels if channel.url}
-    for channel in (channel for channel in status.channels if channel.down_since or channel.backlog > _CAUGHT_UP):
-        readers = [p for p in config.profiles.values() if p.watches(channel.name) and (p.name, p.email) not in paused]
-        for profile in [None, *readers]:
-            recipient, name = (
-                profile.email if profile else config.settings.operator or "",
-                profile.name if profile else "",
-            )
-            patience = SUBSCRIBER_PATIENCE if profile else OPERATOR_PATIENCE
-            may_tell = not is_quiet(profile, zone, now)
-            if channel.down_since and (
-                (f"down {channel.name}", recipient) in told or (may_tell and now - channel.down_since >= patience)
-            ):
-                since = local(channel.down_since, (profile and profile.timezone) or zone)
-                text = f"Since {since}: {channel.reason}. Mentions in this time are missed. alertd keeps trying."
-                yield Trouble(
-                    f"down {channel.name}",
-                    recipient,
-                    f"{channel.name} is not being monitored",
-                    text,
-                    f"{channel.name} is monitored again",
-                    name,
-                )
-            late = may_tell and channel.backlog >= patience and channel.name in streams
-            if channel.backlog > _CAUGHT_UP and (late or (f"behind {channel.name}", recipient) in told):
-                text = (
-                    f"{length(channel.backlog)} of it is recorded but not yet analysed."
-                    " Alerts will be late, but none is lost."
-                )
-                yield Trouble(
-                    f"behind {channel.name}",
-                    recipient,
-                    f"{channel.name} is behind",
-                    text,
-                    f"{channel.name} has caught up",
-                    name,
-                )
+    streams, known = {c.name for c in config.settings.channels if c.url}, {name.partition(" ")[2] for name, _ in told}
+    troubled = [
+        channel
+        for channel in status.channels
+        if channel.name in known or max(now - (channel.down_since or now), channel.backlog) >= OPERATOR_PATIENCE
+    ]
+    for reader in _readers(config, paused, now) if troubled else ():
+        for channel in troubled:
+            if reader.channels is None or channel.name.casefold() in reader.channels:
+                yield from _of_channel(channel, reader, told, now, streamed=channel.name in streams)
 
 
 def _files(config: Configuration) -> Iterator[Trouble]:

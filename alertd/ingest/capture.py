@@ -8,7 +8,6 @@ import os
 import random
 import re
 import secrets
-import select
 import shutil
 import time
 from collections.abc import Callable
@@ -37,6 +36,7 @@ STALL = 20.0  # seconds without media; HLS may pause for a segment's length
 SILENCE = 120.0
 RESERVE = 100_000_000  # bytes left to the store, so that alerts and warnings still go out
 _LONGEST_WAIT, _BOOKKEEPING, _RUNAWAY = 20.0, 5.0, 600.0
+_BURST = 32_000  # bytes in one read, which show that more are on their way
 _QUIET = 50  # of 32,767
 
 
@@ -62,6 +62,7 @@ class _Connection:
         self._spool, self._air = Spool(db.state / recording.path), AirClock()
         self._began = self._booked = time.monotonic()
         self.size, self._last_loud = 0, 0.0
+        self._next_piece: Path | None = None
         self._monitoring: bool | None = None  # until sound or a long silence tells
 
     @property
@@ -81,23 +82,22 @@ class _Connection:
 
     def keep_books(self) -> None:
         db, number, channel = self._db, self._recording.id, self._recording.channel
-        pieces.register(db, self._recording, self._clock())
+        if not self._next_piece or self._next_piece.exists():
+            self._next_piece = pieces.register(db, self._recording, self._clock())
         if time.monotonic() - self._booked < _BOOKKEEPING:
             return
         self._booked, sounding = time.monotonic(), self.position - self._last_loud < SILENCE
         if shutil.disk_usage(db.state).free < RESERVE:
             raise InputError("the disk is full")
-        with db.write():
-            recordings.note_captured(db, number, self.size // SAMPLE_BYTES, capturing=True)
-            if self._monitoring is not False and not sounding:
-                coverage.begin_gap(
-                    db, channel, recordings.air_time(db, number, self._last_loud) or 0, "the stream is silent"
-                )
-                self._monitoring = False
-            elif self._last_loud and sounding and not self._monitoring:
-                resumed = 0 if self.position < SILENCE else self._last_loud - _BOOKKEEPING
-                coverage.end_gap(db, channel, recordings.air_time(db, number, resumed) or 0)
-                self._monitoring = True
+        recordings.note_captured(db, number, self.size // SAMPLE_BYTES, capturing=True)
+        if self._monitoring is not False and not sounding:
+            fell_silent = recordings.air_time(db, number, self._last_loud) or 0
+            coverage.begin_gap(db, channel, fell_silent, "the stream is silent")
+            self._monitoring = False
+        elif self._last_loud and sounding and not self._monitoring:
+            resumed = 0 if self.position < SILENCE else self._last_loud - _BOOKKEEPING
+            coverage.end_gap(db, channel, recordings.air_time(db, number, resumed) or 0)
+            self._monitoring = True
 
 
 class Capture(Thread):
@@ -113,7 +113,8 @@ class Capture(Thread):
 
     def run(self) -> None:
         wait, told = 0.5, ""
-        with Database(self._state) as db:
+        # Hundreds of captures cannot each wait for the disk. After a power cut, their books are made up from the files.
+        with Database(self._state, durable=False) as db:
             while not self._stopping.is_set():
                 began = time.monotonic()
                 try:
@@ -157,18 +158,16 @@ class Capture(Thread):
             self._pump(process, connection)
 
     def _pump(self, process: Process, connection: _Connection) -> None:
-        pipe, heard = process.output.fileno(), time.monotonic()
+        pipe, heard, burst = process.output.fileno(), time.monotonic(), False
         os.set_blocking(pipe, False)
         while True:
-            stopping = self._stopping.wait(0.25)  # reading in batches spares the processor
-            while select.select([pipe], [], [], 0)[0]:
-                if not (data := os.read(pipe, 1 << 20)):
+            stopping, burst = self._stopping.wait(0.01 if burst else 0.5), False  # batches spare the processor
+            with suppress(BlockingIOError):
+                if not (data := os.read(pipe, 1 << 16)):
                     ended = process.wait(2) == 0 and not process.lines
                     raise InputError("the stream ended" if ended else process.complaint)
                 connection.take(data)
-                heard, self._has_recorded = time.monotonic(), True
-                if len(data) >= 32_768:  # a burst: more is on its way
-                    select.select([pipe], [], [], 0.05)
+                heard, burst, self._has_recorded = time.monotonic(), len(data) >= _BURST, True
             connection.keep_books()
             if stopping:
                 return

@@ -14,20 +14,23 @@ from alertd.store.database import Database
 _WRAP = 2**33 / 90_000  # MPEG-TS time starts again after 26.5 hours
 
 
-def register(db: Database, recording: Recording, now: float) -> None:
-    """A piece starts where its first sound does, by the distance in timestamps from the piece before."""
+def register(db: Database, recording: Recording, now: float) -> Path:
+    """A piece starts where its first sound does, by the distance in timestamps from the piece before.
+
+    Gives the file that is to come next.
+    """
     while True:
         newest = media.newest(db, recording.id)
         number = int(Path(newest[0]).stem) + 1 if newest else 0
         name = f"{recording.path}/{number:07}.ts"
         if not (db.state / name).exists():
-            return
+            return db.state / name
         try:
             stamp = packets.first_stamp(db.state / name)
             start = newest[1] + (stamp - packets.first_stamp(db.state / newest[0])) % _WRAP if newest else 0.0
         except InputError:
             if not (db.state / f"{recording.path}/{number + 1:07}.ts").exists():
-                return  # still being written
+                return db.state / name  # still being written
             start = newest[1] + 1 if newest else 0.0
         media.add(db, name, recording.id, start if not newest or start - newest[1] < 3600 else newest[1] + 1, now)
 

@@ -18,10 +18,10 @@ _LOSS = re.compile(r"(?i)packet corrupt|error (submitting|decoding)|decoding err
 _STATED = ("mp3", "flac", "mov,mp4,m4a,3gp,3g2,mj2")  # formats whose stated length can be relied on
 
 
-def samples(track: Any, rate: int = RATE) -> Any:
+def samples(track: Any, rate: int = RATE, *, live: bool = False) -> Any:
     """An ffmpeg output of raw mono samples. Where data are missing it holds silence, so that later times stay true."""
     steady = track.filter("aresample", rate, **{"async": 1})
-    return ffmpeg.output(steady, "pipe:1", f="s16le", ac=1, ar=rate, flush_packets=1)
+    return ffmpeg.output(steady, "pipe:1", f="s16le", ac=1, ar=rate, flush_packets=int(live))
 
 
 class MediaFile:

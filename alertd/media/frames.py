@@ -23,7 +23,7 @@ def _planes(frame: av.VideoFrame) -> list[Plane]:
     ]
 
 
-def _decoded(pictures: Pictures) -> Iterator[av.VideoFrame]:
+def _decoded(pictures: Pictures, start: float) -> Iterator[av.VideoFrame]:
     decoder = cast(av.VideoCodecContext, av.CodecContext.create(pictures.codec.name, "r"))
     decoder.thread_count, decoder.extradata = 1, pictures.codec.extradata or None
     decoder.width, decoder.height = pictures.codec.width, pictures.codec.height
@@ -34,6 +34,7 @@ def _decoded(pictures: Pictures) -> Iterator[av.VideoFrame]:
         packet = av.Packet(coded.data) if coded else None
         if coded and packet is not None:
             packet.pts = round(coded.time * 1000)
+            decoder.skip_frame = "NONREF" if coded.time < start else "DEFAULT"  # the run-up from the key frame
         with suppress(av.FFmpegError):  # a damaged picture; the next may be whole
             yield from decoder.decode(packet)
 
@@ -41,7 +42,7 @@ def _decoded(pictures: Pictures) -> Iterator[av.VideoFrame]:
 def decode(pictures: Pictures, start: float, end: float) -> Iterator[tuple[float, list[Plane]]]:
     """Each frame's time, and its Y, U and V planes."""
     last = start - 1
-    for frame in _decoded(pictures):
+    for frame in _decoded(pictures, start):
         time = (frame.pts or 0) / 1000
         if time >= end:
             return

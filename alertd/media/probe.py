@@ -168,9 +168,9 @@ def probe(
 ) -> Tracks:
     lines: list[str] = []
     arguments = [part for name, value in options.items() for part in (f"-{name}", str(value))]
-    with Process(
-        [*arguments, "-i", address], level="info", listener=lines.append, lasting=True, environment=environment
-    ) as process:
+    lasting = not address.startswith("file:")
+    command = [*arguments, "-i", address]
+    with Process(command, level="info", listener=lines.append, lasting=lasting, environment=environment) as process:
         status = process.wait(timeout)
     if not any(line.startswith("Input #0") for line in lines):
         reason = "no answer" if status < 0 else process.complaint.removeprefix("Error opening input files: ")

@@ -104,4 +104,4 @@ def recorder(url: str, input_options: dict[str, object], tracks: Tracks) -> Any:
         else None
     )
     text = [captions.as_text(source, textual, CUES)] if textual else []
-    return ffmpeg.merge_outputs(copy, samples(sound), *text).global_args("-max_error_rate", "1")
+    return ffmpeg.merge_outputs(copy, samples(sound, live=True), *text).global_args("-max_error_rate", "1")

@@ -1,6 +1,7 @@
 """Follows one recording: feeds its tracker, and commits position, state, stories and alerts together."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from alertd.inference.trained import Logistic, shipped_logistic
@@ -28,6 +29,7 @@ class Follower:
     def __init__(self, db: Database, recording: Recording) -> None:
         self._db, self.recording = db, recording
         self._model = boundary_model(db.state)
+        self._worth_spotting = True  # the open story may hold an instant match that has not been raised
         self._memory = f"tracker {recording.channel.casefold()}"
         with db.write():
             self.position = recordings.progress(db, recording.id).position
@@ -46,7 +48,11 @@ class Follower:
 
     def take(self, evidence: Evidence, desk: Desk) -> list[Outcome]:
         tracker = self._started()
-        return self._commit(tracker.feed(evidence, self._model), to_samples(evidence.end), desk)
+        segments = tracker.feed(evidence, self._model)
+        if desk.mode == "live" and not self._worth_spotting:
+            shown = evidence.readings or evidence.captions
+            self._worth_spotting = bool(segments or shown or desk.matcher.finder.find(tracker.latest(evidence)))
+        return self._commit(segments, to_samples(evidence.end), desk)
 
     def finish(self, desk: Desk) -> list[Outcome]:
         return self._commit(self._started().flush(self._model), None, desk)
@@ -54,15 +60,17 @@ class Follower:
     def _commit(self, segments: Sequence[Segment], position: int | None, desk: Desk) -> list[Outcome]:
         db, tracker = self._db, self._started()
         judged = [desk.judge(placed(db, self.recording, segment)) for segment in segments]
-        unfinished = placed(db, self.recording, tracker.open_segment()) if desk.mode == "live" and position else None
+        spotting = position and desk.mode == "live" and self._worth_spotting
+        unfinished = placed(db, self.recording, tracker.open_segment()) if spotting else None
         early = desk.spot(unfinished) if unfinished else []
+        self._worth_spotting = bool(unfinished and unfinished.kind != "story")  # its kind may yet change
         with db.write():
             recordings.advance(
                 db, self.recording.id, self.position, position or self.position, pack(tracker) if position else None
             )
             outcomes = [desk.file(db, segment, outcome) for segment, outcome in zip(segments, judged, strict=True)]
             if unfinished and early:
-                desk.raise_early(db, unfinished, early, lambda at: tracker.title_at(at, self._model))
+                desk.raise_early(db, unfinished, early, cache(lambda at: tracker.title_at(at, self._model)))
             if position is None and self.position:
                 db.set_fact(self._memory, pack((recordings.air_time(db, self.recording.id, tracker.now), tracker)))
         self.position = position or self.position

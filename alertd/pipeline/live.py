@@ -29,6 +29,7 @@ from alertd.store.database import STORAGE_ERRORS, Database
 log = logging.getLogger(__name__)
 SET_ASIDE = "set-aside"
 _TRIES = 3
+_PATIENCE = 0.4  # seconds between two looks for new recordings, or for a recording's next block
 _FRESH = to_samples(60)  # a recording further behind than this is backlog
 
 
@@ -41,6 +42,7 @@ class _Lane:
     drawn_all: bool = False
     problem: str | None = None
     served: float = 0.0
+    rests_until: float = 0.0  # after it has had no block to give
 
 
 @dataclass
@@ -51,10 +53,13 @@ class Analyst:
     channel: Callable[[str], Channel | None]
     report: Callable[[str, str], None]  # tells the operator: subject and text
     _lanes: dict[int, _Lane] = field(default_factory=dict)
+    _behind: dict[int, int] = field(default_factory=dict)  # samples, by recording
+    _surveyed: float = 0.0
 
-    def step(self, patience: float = 0.4) -> None:
+    def step(self) -> None:
         """Commits what is done, starts what can be started, and waits a little for more."""
-        self._open_lanes()
+        if time.monotonic() - self._surveyed >= _PATIENCE:
+            self._open_lanes()
         for number, lane in list(self._lanes.items()):
             try:
                 self._commit(lane)
@@ -64,9 +69,9 @@ class Analyst:
         self._start_jobs()
         running = [job for lane in self._lanes.values() for _, job in lane.jobs if not job.done()]
         if running:
-            wait(running, patience, FIRST_COMPLETED)
+            wait(running, _PATIENCE, FIRST_COMPLETED)
         elif not any(lane.jobs or lane.drawn_all for lane in self._lanes.values()):
-            time.sleep(patience)
+            time.sleep(_PATIENCE)
 
     def _open_lanes(self) -> None:
         """A channel's files go one at a time.
@@ -74,15 +79,13 @@ class Analyst:
         A new connection lets the last one end, since it may repeat its last words.
         """
         waiting: set[str] = set()
-        for recording in recordings.unfinished(self.db):
-            if recording.path and recording.id not in self._lanes and recording.channel not in waiting:
+        unfinished, self._surveyed = recordings.unfinished(self.db), time.monotonic()
+        self._behind = recordings.backlogs(self.db)
+        for recording in (recording for recording in unfinished if recording.path):
+            if recording.id not in self._lanes and recording.channel not in waiting:
                 self._lanes[recording.id] = self._open(recording)
-            if recording.path and (recording.kind != "live" or self._behind(recording.id) < _FRESH):
+            if recording.kind != "live" or self._behind.get(recording.id, 0) < _FRESH:
                 waiting.add(recording.channel)
-
-    def _behind(self, number: int) -> int:
-        progress = recordings.progress(self.db, number)
-        return progress.captured - progress.position
 
     def _open(self, recording: Recording) -> _Lane:
         follower, channel = Follower(self.db, recording), self.channel(recording.channel)
@@ -103,17 +106,13 @@ class Analyst:
 
     def _start_jobs(self) -> None:
         def urgency(lane: _Lane) -> tuple[bool, bool, float]:
-            return (
-                lane.follower.recording.kind != "live",
-                self._behind(lane.follower.recording.id) > _FRESH,
-                lane.served,
-            )
+            recording = lane.follower.recording
+            return recording.kind != "live", self._behind.get(recording.id, 0) > _FRESH, lane.served
 
+        slots, now = self.engine.slots, time.monotonic()
         busy = sum(not job.done() for lane in self._lanes.values() for _, job in lane.jobs)
-        lanes = [
-            lane for lane in self._lanes.values() if not lane.drawn_all and len(lane.jobs) <= 2 * self.engine.slots
-        ]
-        while lanes and busy <= self.engine.slots:
+        lanes = [lane for lane in self._lanes.values() if not lane.drawn_all and lane.rests_until <= now]
+        while (lanes := [lane for lane in lanes if len(lane.jobs) <= 2 * slots]) and busy <= slots:
             lanes.sort(key=urgency)
             for lane in lanes[:]:
                 if block := self._draw(lane):
@@ -121,6 +120,7 @@ class Analyst:
                     lane.served, busy = time.monotonic(), busy + 1
                     break
                 lanes.remove(lane)
+                lane.rests_until = now + _PATIENCE
 
     def _draw(self, lane: _Lane) -> Block | None:
         try:
@@ -135,18 +135,19 @@ class Analyst:
         return None
 
     def _commit(self, lane: _Lane) -> None:
-        recording, spool = lane.follower.recording, Spool(self.db.state / lane.follower.recording.path)
+        recording = lane.follower.recording
         while lane.jobs and lane.jobs[0][1].done():
             block, job = lane.jobs.popleft()
             self._take(lane, block, job)
             if recording.kind == "live":
-                spool.discard(block.stop * SAMPLE_BYTES)
+                Spool(self.db.state / recording.path).discard(block.stop * SAMPLE_BYTES)
         if lane.drawn_all and not lane.jobs:
             if problem := lane.problem or (lane.source and lane.source.damage):
                 recordings.note_problem(self.db, recording.id, problem)
                 self.report(f"A file of {recording.channel} could not be read whole", f"{recording.source}: {problem}")
             lane.follower.finish(self.desk())
             del self._lanes[recording.id]
+            self._surveyed = 0.0  # the channel's next recording may be waiting
             if recording.kind == "live":
                 live.clear_up(self.db, recording)
 

@@ -41,7 +41,8 @@ def refuse_root(state: Path) -> None:
 class Database:
     """A connection, for one thread at a time."""
 
-    def __init__(self, state: Path, *, create: bool = True) -> None:
+    def __init__(self, state: Path, *, create: bool = True, durable: bool = True) -> None:
+        """Unless it is `durable`, a power cut may undo its commits since the last one that was."""
         self.state, path = state, state / FILE
         try:
             refuse_root(state)
@@ -55,7 +56,8 @@ class Database:
             self._connection = apsw.Connection(str(path))
             self._connection.set_busy_timeout(60_000)
             self._migrate()
-            self.run("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16000000")
+            self.run("PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16000000")
+            self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         except (OSError, apsw.Error) as error:
             raise UsageError(f"{path}: cannot open the store: {getattr(error, 'strerror', None) or error}") from error
 

@@ -47,6 +47,11 @@ def unfinished(db: Database) -> list[Recording]:
     return _select(db, "NOT finished AND monitored ORDER BY id")
 
 
+def backlogs(db: Database) -> dict[int, int]:
+    """The samples of each unfinished recording that are captured and not yet analysed."""
+    return dict(db.rows("SELECT id, captured - position FROM recordings WHERE NOT finished"))
+
+
 def add(db: Database, recording: Recording, now: float, *, capturing: bool = False) -> Recording:
     number = db.value(
         "INSERT INTO recordings (key, kind, channel, source, path, language, aired, digest, monitored,"

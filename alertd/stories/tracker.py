@@ -119,6 +119,10 @@ class Tracker(Struct):
         recent = [sentence for sentence in self._own() if sentence.end > self.now - 30]
         return replace(self._segment(self.now), kind=self._kind(recent, self.now - 30, self.now))
 
+    def latest(self, evidence: Evidence) -> Content:
+        """The words of the block just fed, after enough earlier ones for any phrase that ends in it."""
+        return Content(self._language(), "speech", tuple(self.words[-len(evidence.words) - 12 :]), evidence.checks)
+
     def title_at(self, time: float, model: Logistic) -> str:
         """For an early alert: the title that its story would have if the recording ended now."""
         return next((s.title for s in deepcopy(self).flush(model) if time < s.end and s.kind != "ticker"), "")

@@ -62,6 +62,7 @@ class Radio:
     burst: float = 4.0  # seconds from the past that a new listener gets at once
     stalled: bool = False
     began: float = field(default_factory=time.time)
+    pause: float = 0.1  # seconds between two writes
     hang_ups: int = 0  # raising it drops every listener
 
     def reached(self) -> int:
@@ -77,7 +78,7 @@ class Radio:
                 reached = self.reached()
                 request.wfile.write(b"" if self.stalled else self.data[sent:reached])
                 sent = reached
-                time.sleep(0.1)
+                time.sleep(self.pause)
 
     def serve(self) -> Any:
         return serving(type("Listener", (Files,), {"do_GET": lambda request: self.play(request)}))
@@ -87,7 +88,7 @@ def from_the_start(data: bytes, burst: float = 4.0) -> Any:
     """A radio whose programme begins anew for each listener."""
 
     def play(request: BaseHTTPRequestHandler) -> None:
-        Radio(data, burst=burst + 9, began=time.time() - burst).play(request)
+        Radio(data, burst=burst + 9, began=time.time() - burst, pause=0.4).play(request)
 
     return serving(type("Listener", (Files,), {"do_GET": play}))
 
@@ -125,6 +126,12 @@ def icecast() -> Iterator[int]:
                 yield port
             finally:
                 server.kill()
+
+
+def to_hls(source: list[object], playlist: Path) -> Any:
+    """`source` is ffmpeg's arguments for the inputs and codecs."""
+    paced = [part for argument in source for part in (["-re", argument] if argument == "-i" else [argument])]
+    return encoder(*paced, "-f", "hls", "-hls_time", 4, "-hls_flags", "delete_segments", playlist)
 
 
 def to_icecast(source: Path, port: int, mount: str) -> Any:

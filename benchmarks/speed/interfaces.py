@@ -10,7 +10,7 @@ from threading import Event, Thread
 
 from alertd.records.units import RATE
 from benchmarks import archive
-from benchmarks.data import rows
+from benchmarks.data import rows, seconds_of
 from benchmarks.inputs import Inputs
 from benchmarks.rig import servers
 from benchmarks.rig.basics import eventually, is_listening
@@ -59,7 +59,8 @@ def radio(inputs: Inputs, home: Home) -> None:
 
 def tv(inputs: Inputs, home: Home) -> None:
     inputs.watch_names(home)
-    for length, audio in ((10, inputs.radio(3000, 10)), (298, inputs.newscast)):
+    for audio in (inputs.radio(3000, 10), inputs.readings):
+        length = round(seconds_of(audio))
         _command(f"replay {length} s of TV", home, "replay", inputs.tv(audio), "--state", length, media=length)
 
 

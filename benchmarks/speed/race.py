@@ -21,10 +21,9 @@ from alertd.pipeline.desk import Desk
 from alertd.pipeline.engine import Engine
 from alertd.pipeline.replay import Replay
 from alertd.records.progress import strictly
-from alertd.records.units import SAMPLE_BYTES, to_seconds
 from alertd.store.database import Database
 from alertd.text.words import text_of
-from benchmarks.data import librispeech, sound
+from benchmarks.data import librispeech, seconds_of
 from benchmarks.inputs import Inputs
 from benchmarks.rig.daemon import Home
 
@@ -77,7 +76,7 @@ def run(inputs: Inputs, python: str, peers: Sequence[str]) -> None:
             turns: dict[str, list[tuple[float, str]]] = {name: [] for name in runners}
             for name in [*runners, *[*close] * (ROUNDS - 1)]:
                 turns[name].append(runners[name](path))
-            length, first = to_seconds(len(sound(path)) // SAMPLE_BYTES), next(iter(turns.values()))
+            length, first = seconds_of(path), next(iter(turns.values()))
             for name, own in turns.items():
                 heard, ratios = plain(own[0][1]), [a[0] / b[0] for a, b in zip(first, own, strict=False)]
                 errors = Levenshtein.distance(said, heard) / len(said)
