@@ -2,7 +2,7 @@
 
     python -m benchmarks.coordinator DATA WORK [CHANNELS]
 
-The channels share 20 different stretches of five minutes, so most stories are also found as repeats. Evidence is
+The channels share stretches of five minutes from `radio-shows`, so most stories are also found as repeats. Evidence is
 recorded once, into WORK. Once all are recording, the main process is held to one core.
 """
 
@@ -27,14 +27,15 @@ from alertd.pipeline.engine import Engine
 from alertd.records.evidence import Block, Evidence
 from alertd.store import coverage
 from alertd.store.database import Database
+from benchmarks.data import seconds_of
 from benchmarks.inputs import Inputs
 from benchmarks.rig import servers
 from benchmarks.rig.basics import eventually, is_listening
 from benchmarks.rig.daemon import Home
 from benchmarks.rig.mail import MailServer
 
-STRETCHES, LENGTH, PROFILES = 20, 295, 1000
-SETTLING, MEASURED = 40, 150  # seconds
+PROFILES = 1000
+LENGTH, APART, SETTLING, MEASURED = 290, 240, 45, 180  # seconds
 
 
 def record(inputs: Inputs, stretches: list[Path]) -> Path:
@@ -68,12 +69,13 @@ def confine(home: Home) -> None:
 
 
 def main(inputs: Inputs, count: int = 200) -> None:
-    stretches = [inputs.radio(LENGTH * number, LENGTH) for number in range(STRETCHES)]
+    starts = range(0, int(seconds_of(inputs.shows)) - LENGTH, APART)
+    stretches = [inputs.radio(start, LENGTH, inputs.shows) for start in starts]
     recorded = record(inputs, stretches)
     with ExitStack() as stack:
         mail = stack.enter_context(MailServer())
         urls = [stack.enter_context(servers.from_the_start(path.read_bytes())).url for path in stretches]
-        channels = [{"name": f"radio-{number}", "url": urls[number % STRETCHES]} for number in range(count)]
+        channels = [{"name": f"radio-{number}", "url": urls[number % len(urls)]} for number in range(count)]
         folder = Path(stack.enter_context(TemporaryDirectory(dir=inputs.work)))
         home = stack.enter_context(Home(folder, mail=mail.settings, channels=channels))
         home.configure(web={**home.web, "url": home.url})
@@ -96,9 +98,8 @@ def main(inputs: Inputs, count: int = 200) -> None:
             time.sleep(SETTLING)
             cores = home.cores_over(observe)
             print("cores:", {kind: round(share, 3) for kind, share in cores.items()})
-            print(
-                f"ffmpeg for each channel: {cores['ffmpeg'] / count:.4f} cores; median and longest backlog, in s: {backlogs}"
-            )
+            print(f"ffmpeg for each channel: {cores['ffmpeg'] / count:.4f} cores")
+            print("median and longest backlog, in s:", backlogs)
             print(
                 f"gaps: {len(coverage.gaps(db, 0, time.time()))}; blocks failed: {home.log.read_text().count('failed')}"
             )

@@ -50,9 +50,15 @@ class Inputs:
         """All the radio reports: 100 minutes, with nothing twice."""
         return self._joined("pool.mp3", sorted(self.data.glob("voa-stories/*.mp3")), *MP3)
 
-    def radio(self, start: float, length: float) -> Path:
-        cut = ["-ss", start, "-t", length, "-i", self.pool, "-c", "copy", "-write_xing", 0, "-id3v2_version", 0]
-        return self._kept(f"radio-{start:.0f}-{length:.0f}.mp3", lambda target: ffmpeg(*cut, target))
+    @property
+    def shows(self) -> Path:
+        """The radio shows, whose stories are short."""
+        return self._joined("shows.mp3", sorted(self.data.glob("radio-shows/*.mp3")), *MP3)
+
+    def radio(self, start: int, length: int, source: Path | None = None) -> Path:
+        source = source or self.pool
+        cut = ["-ss", start, "-t", length, "-i", source, "-c", "copy", "-write_xing", 0, "-id3v2_version", 0]
+        return self._kept(f"{source.stem}-{start}-{length}.mp3", lambda target: ffmpeg(*cut, target))
 
     @property
     def pictures(self) -> Path:

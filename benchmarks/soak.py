@@ -7,6 +7,7 @@ reach an `instant` and a `story` reader once. No fault covers a phrase: what a d
 daemon is never restarted, and its worker only early on, so that a leak would show.
 """
 
+import re
 import signal
 import sys
 import time
@@ -129,7 +130,9 @@ def main(inputs: Inputs, minutes: int = 120) -> None:
     subjects = [
         (str(sent.message["To"]).partition("@")[0], sent.subject.partition(" on ")[0]) for sent in mail.received
     ]
-    times = Counter((reader, interest) for reader, subject in subjects for interest in subject.split(", "))
+    times = Counter(
+        (reader, interest) for reader, subject in subjects for interest in re.split(r", | \(| and ", subject)
+    )
     wrong = {key: times[key] for key in product(("instant", "story"), phrases) if times[key] != 1}
     print(f"{2 * len(phrases)} alerts due; those not delivered exactly once: {wrong}")
     sys.exit(bool(wrong))

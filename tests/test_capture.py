@@ -394,3 +394,10 @@ def test_the_schedule_says_what_was_missed():
         (at("2025-03-14 20:00"), at("2025-03-14 20:20")),
         (at("2025-03-17 19:55"), at("2025-03-17 20:10")),
     ]
+
+
+def test_hls_segments_need_no_extension(db, tmp_path):
+    options = ["-f", "hls", "-hls_list_size", 0, "-hls_segment_filename", tmp_path / "part%d"]
+    ffmpeg("-i", EXAMPLE, "-t", 20, "-c", "copy", *options, tmp_path / "playlist")
+    with servers.files(tmp_path) as served:
+        assert blocks(db, record(db, f"{served.url}/playlist"))[0].pictures

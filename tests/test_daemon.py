@@ -158,6 +158,20 @@ def test_each_trouble_is_told_once_and_once_when_it_clears(db, mail):
     ]
 
 
+def test_many_channels_that_fail_together_make_one_mail(db, mail):
+    channels = [{"name": f"Radio {number}", "url": "http://127.0.0.1/"} for number in range(9)]
+    desk = Office(db, profile({"mentions": "x"}), mail=mail.settings, channels=channels, keep={"free": 1})
+    for channel in channels:
+        coverage.begin_gap(db, channel["name"], desk.now - 1000, "no answer")
+    config, report = (
+        configuration.Configuration(desk.settings, desk.composer.profiles),
+        status.gather(db, desk.settings, desk.now),
+    )
+    troubles.settle(db, watch.troubles(report, config, set(), {}, desk.now, crowded=False), desk.now)
+    assert (desk.deliver(), mail.subjects) == (1, ["alertd: Radio 0 is not being monitored, and 8 more"])
+    assert all(channel["name"] in mail.received[0].body() for channel in channels)
+
+
 def spooled(db, now, pcm, channel="One"):
     recording = recordings.add(
         db,
@@ -210,6 +224,14 @@ def test_when_every_block_fails_none_is_set_aside(db, engine, speech):
     with pytest.raises(RuntimeError):
         analyse_all(db, desk, Watched(engine, lambda _: True))
     assert (analyse_all(db, desk, engine), desk.deliver()) == ([], 1)
+
+
+def test_an_analysed_recording_leaves_neither_samples_nor_captions_behind(db, engine):
+    desk = Office(db, profile({"mentions": "storm"}))
+    folder = db.state / spooled(db, desk.now, bytes(64_000)).path
+    (folder / "cues.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nA storm is near.\n\n")
+    analyse_all(db, desk, engine)
+    assert (desk.deliver(), [*folder.iterdir()]) == (1, [])
 
 
 def test_live_work_goes_before_backlog(db, engine, speech):

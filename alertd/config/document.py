@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
@@ -53,7 +54,9 @@ class Document:
     def _convert(self, node: Node, place: Place) -> Any:
         self._lines.setdefault(place, node.start_mark.line + 1)
         if len(self._lines) > MOST_VALUES or len(place) > DEEPEST:
-            raise _Refused(f"with its aliases expanded it passes the limit of {MOST_VALUES} values or {DEEPEST} levels")
+            raise _Refused(
+                f"with its aliases expanded it passes the limit of {MOST_VALUES:,} values or {DEEPEST} levels"
+            )
         if isinstance(node, ScalarNode):
             return node.value if node.style else Unquoted(node.value)
         if not isinstance(node, MappingNode):
@@ -101,6 +104,8 @@ def read(path: Path, text: str | None = None) -> Document:
         if not isinstance(data, dict):
             raise _Refused("expected lines of the form `key: value`")
         document.data = data
+    except MaxDepthExceededError:
+        document.problems.append(Problem(path, None, "", f"nested deeper than the limit of {DEEPEST} levels"))
     except MarkedYAMLError as error:
         number = error.problem_mark.line if error.problem_mark else 0
         line = "".join(document.text.splitlines()[number : number + 1])

@@ -55,9 +55,9 @@ class Service:
         self._channels = Channels(self._engine, lambda: self.keeper.desk, self._report, clock)
         self._loops = [
             Loop("analysis", self.state, self._analysis, 0),
-            Loop("mail", self.state, self._mail, 0.5),
+            Loop("mail", self.state, self._mail, 1),
             Loop(
-                "notifications", self.state, lambda db: lambda: courier.send_notifications(self._composer(db), clock), 1
+                "notifications", self.state, lambda db: lambda: courier.send_notifications(self._composer(db), clock), 2
             ),
         ]
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})

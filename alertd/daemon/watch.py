@@ -39,7 +39,8 @@ def _of_channel(
 ) -> Iterator[Trouble]:
     name, to, since = channel.name, reader.recipient, channel.down_since
     if since and (now - since >= reader.patience or (f"down {name}", to) in told):
-        text = f"Since {local(since, reader.zone)}: {channel.reason}. Mentions in this time are missed. alertd keeps trying."
+        cause = f"Since {local(since, reader.zone)}: {channel.reason}."
+        text = f"{cause} Mentions in this time are missed. alertd keeps trying."
         subjects = f"{name} is not being monitored", f"{name} is monitored again"
         yield Trouble(f"down {name}", to, subjects[0], text, subjects[1], reader.profile)
     late = streamed and channel.backlog >= reader.patience

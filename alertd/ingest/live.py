@@ -10,7 +10,7 @@ from alertd.ingest import cutter
 from alertd.ingest.cues import LEAD_IN, CueFeed
 from alertd.ingest.spool import Spool
 from alertd.media import captions, packets
-from alertd.media.ffmpeg import file_options
+from alertd.media.ffmpeg import file_address, file_options
 from alertd.media.packets import Reel
 from alertd.media.probe import Preference, Tracks, probe
 from alertd.media.streams import CUES
@@ -54,7 +54,7 @@ class _Companions:
             with suppress(InputError):
                 self._lead = packets.origin(self._db.state / self._recording.path / "0000000.ts").lead
             with suppress(InputError):
-                self._tracks = probe(f"file:{pieces[0].path}", file_options(), Preference())
+                self._tracks = probe(file_address(pieces[0].path), file_options(), Preference())
         cues, tracks = CueFeed(), self._tracks
         cues.add(self._text_cues(block.start - LEAD_IN))
         for piece in pieces:

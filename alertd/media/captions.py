@@ -15,7 +15,7 @@ from av.subtitles.codeccontext import SubtitleCodecContext
 from av.subtitles.subtitle import AssSubtitle
 
 from alertd.media import packets, subtitles
-from alertd.media.ffmpeg import run
+from alertd.media.ffmpeg import file_input, run
 from alertd.media.probe import BITMAP_SUBTITLES, Track, Tracks
 from alertd.records.errors import InputError
 from alertd.records.evidence import Cue, Packet
@@ -61,7 +61,7 @@ def _bitmaps(source: Any, track: Track, shift: float) -> Iterator[Cue]:
 
 def of_track(path: Path, options: Mapping[str, str], tracks: Tracks, start: float = 0.0) -> list[Cue]:
     """Timed so that the file's origin is at `start`. A track that cannot be decoded gives none: speech still counts."""
-    source, track = ffmpeg.input(f"file:{path.absolute()}", **options, **decoder_options(tracks)), tracks.subtitles
+    source, track = file_input(path, **options, **decoder_options(tracks)), tracks.subtitles
     if not track:
         return []
     with suppress(InputError, av.FFmpegError):

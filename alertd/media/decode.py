@@ -7,12 +7,13 @@ from typing import Any
 
 import ffmpeg
 
-from alertd.media.ffmpeg import Process, file_options
+from alertd.media.ffmpeg import Process, file_address, file_input, file_options
 from alertd.media.probe import Preference, Tracks, probe
 from alertd.records.errors import InputError
 from alertd.records.units import RATE, SAMPLE_BYTES, clock, to_seconds
 
 _CHUNK = 1 << 15
+_MIX = "mono|c0<2*c0+c1+2*c2+c3+c4+c5+c6+c7"  # uneven, so that channels wired out of phase do not cancel
 _EDGE = 6.0  # seconds; a capture begins and ends in mid-frame, and ffmpeg runs this far ahead of its reader
 _LOSS = re.compile(r"(?i)packet corrupt|error (submitting|decoding)|decoding error|crc mismatch|invalid data")
 _STATED = ("mp3", "flac", "mov,mp4,m4a,3gp,3g2,mj2")  # formats whose stated length can be relied on
@@ -20,7 +21,7 @@ _STATED = ("mp3", "flac", "mov,mp4,m4a,3gp,3g2,mj2")  # formats whose stated len
 
 def samples(track: Any, rate: int = RATE, *, live: bool = False) -> Any:
     """An ffmpeg output of raw mono samples. Where data are missing it holds silence, so that later times stay true."""
-    steady = track.filter("aresample", rate, **{"async": 1})
+    steady = track.filter("pan", _MIX).filter("aresample", rate, **{"async": 1})
     return ffmpeg.output(steady, "pipe:1", f="s16le", ac=1, ar=rate, flush_packets=int(live))
 
 
@@ -28,14 +29,13 @@ class MediaFile:
     def __init__(self, path: Path, wanted: Preference, *, trusted: bool = True) -> None:
         self.path = path
         self.options = file_options(trusted=trusted)
-        self.address = f"file:{path.absolute()}"
-        self.tracks: Tracks = probe(self.address, self.options, wanted, timeout=120)
+        self.tracks: Tracks = probe(file_address(path), self.options, wanted, timeout=120)
         self.damage: str | None = None  # known once the sound has been read
 
     def sound(self) -> Iterator[bytes]:
         if not self.tracks.audio:
             return
-        source = ffmpeg.input(self.address, dts_error_threshold=3600, threads=1, **self.options)
+        source = file_input(self.path, dts_error_threshold=3600, threads=1, **self.options)
         command = samples(source[str(self.tracks.audio.index)]).global_args("-max_error_rate", "1")
         size = 0
         damaged: list[int] = []

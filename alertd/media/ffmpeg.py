@@ -13,6 +13,7 @@ from pathlib import Path
 from threading import Thread
 from typing import IO, Any, Self, cast
 
+import ffmpeg
 import imageio_ffmpeg
 
 from alertd.records.errors import InputError, UsageError
@@ -46,6 +47,16 @@ def redact(text: str) -> str:
 
 def file_options(*, trusted: bool = True) -> dict[str, str]:
     return {"protocol_whitelist": "file,crypto", **({} if trusted else {"format_whitelist": PLAIN_FORMATS})}
+
+
+def file_address(path: Path) -> str:
+    """So that no name can pass for an option or a protocol."""
+    return f"file:{path.absolute()}"
+
+
+def file_input(path: Path, **options: object) -> Any:
+    """ffmpeg-python takes a name that is not UTF-8 only as bytes."""
+    return ffmpeg.input(os.fsencode(file_address(path)), **options)
 
 
 def trusted_certificates(named: Path | None) -> str:

@@ -9,6 +9,7 @@ from typing import cast
 import av
 from av.container import InputContainer
 
+from alertd.media.ffmpeg import file_address
 from alertd.records.errors import InputError
 from alertd.records.evidence import Codec, Packet, Pictures
 
@@ -19,7 +20,7 @@ _MOST_HELD = 200_000_000  # bytes, for video that has no key frames
 
 def _open(path: Path, options: Mapping[str, str]) -> InputContainer:
     try:
-        return av.open(f"file:{path.absolute()}", options=dict(options), metadata_errors="replace")
+        return av.open(file_address(path), options=dict(options), metadata_errors="replace")
     except av.FFmpegError as error:
         raise InputError(str(error.strerror)) from error
 

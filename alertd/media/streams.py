@@ -31,8 +31,8 @@ def options(url: str, *, hls: bool) -> dict[str, object]:
         found["rtsp_flags"] = "prefer_tcp"
     if scheme in ("https", "rtsps"):
         found["tls_verify"] = 1  # older versions of ffmpeg do not by default
-    if hls:  # segment addresses often have no extension
-        found |= {"extension_picky": 0, "allowed_segment_extensions": "ALL", "allowed_extensions": "ALL"}
+    if hls:  # addresses often have no extension
+        found |= {"f": "hls", "extension_picky": 0, "allowed_segment_extensions": "ALL", "allowed_extensions": "ALL"}
     return found
 
 

@@ -11,7 +11,7 @@ import ffmpeg
 
 from alertd.media import packets
 from alertd.media.decode import samples
-from alertd.media.ffmpeg import file_options, run
+from alertd.media.ffmpeg import file_address, file_input, file_options, run
 from alertd.media.probe import Preference, Tracks, probe
 from alertd.records.errors import InputError
 from alertd.records.units import RATE, SAMPLE_BYTES
@@ -51,7 +51,7 @@ class Tape:
 
     def _tracks(self, piece: Piece) -> Tracks:
         if piece.path not in self._probed:
-            self._probed[piece.path] = probe(f"file:{piece.path.absolute()}", file_options(), self._wanted)
+            self._probed[piece.path] = probe(file_address(piece.path), file_options(), self._wanted)
         return self._probed[piece.path]
 
     def _within(self, start: float, end: float) -> list[Piece]:
@@ -62,8 +62,9 @@ class Tape:
     def _open(self, piece: Piece, time: float, address: str | None = None) -> Any:
         seek = time - piece.start + packets.origin(piece.path).lead
         position = {"ss": f"{seek:.3f}"} if seek > 0.001 else {}
-        options = {"protocol_whitelist": "concat,file"} if address else file_options()
-        return ffmpeg.input(address or f"file:{piece.path.absolute()}", **options, **position)
+        if address:
+            return ffmpeg.input(address, protocol_whitelist="concat,file", **position)
+        return file_input(piece.path, **file_options(), **position)
 
     def has_video(self, start: float, end: float) -> bool:
         pieces = self._within(start, end)
@@ -142,7 +143,7 @@ class Tape:
                     raise InputError(f"{self._pieces[0].path.parent}: none of these pieces can be read")
                 file.truncate(max(1, round((end - start) * RATE)) * SAMPLE_BYTES)
             source = ffmpeg.input(str(raw), f="s16le", ar=RATE)
-            run(source.output(f"file:{target}", f="ogg", acodec="libopus", compression_level=3, **{"b:a": "20k"}))
+            run(source.output(file_address(target), f="ogg", acodec="libopus", compression_level=3, **{"b:a": "20k"}))
 
 
 def _scaled(video: Any, height: int) -> Any:

@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 SET_ASIDE = "set-aside"
 _TRIES = 3
 _PATIENCE = 0.4  # seconds between two looks for new recordings, or for a recording's next block
+_IDLE = 2.0  # seconds between two looks while nothing is being recorded
 _FRESH = to_samples(60)  # a recording further behind than this is backlog
 
 
@@ -71,7 +72,7 @@ class Analyst:
         if running:
             wait(running, _PATIENCE, FIRST_COMPLETED)
         elif not any(lane.jobs or lane.drawn_all for lane in self._lanes.values()):
-            time.sleep(_PATIENCE)
+            time.sleep(_PATIENCE if self._lanes else _IDLE)
 
     def _open_lanes(self) -> None:
         """A channel's files go one at a time.

@@ -43,7 +43,7 @@ def register_file(
     db: Database, path: Path, place: Placement, now: float, *, monitored: bool = False, source: str = ""
 ) -> Recording:
     """A file that has moved is still the same recording; a copy beside the original is another airing."""
-    content, location = digest(path), printable(path.resolve())
+    content, location = digest(path), str(path.resolve())
     new = Recording(
         _hash(location, content),
         "text" if path.suffix.lower() in SUBTITLES else "file",

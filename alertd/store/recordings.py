@@ -1,5 +1,6 @@
 """Recordings: how far each is captured and analysed, and when it aired."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +24,12 @@ class Progress:
 
 def from_row(row: Any) -> Recording:
     recording = Recording(*row)
-    return replace(recording, monitored=bool(recording.monitored))
+    return replace(recording, path=os.fsdecode(recording.path), monitored=bool(recording.monitored))
+
+
+def _to_row(recording: Recording) -> tuple[object, ...]:
+    """A path need not be UTF-8, so one that is not plain is stored as its bytes."""
+    return astuple(recording if recording.path.isprintable() else replace(recording, path=os.fsencode(recording.path)))
 
 
 def _select(db: Database, condition: str, *values: object) -> list[Recording]:
@@ -57,14 +63,14 @@ def add(db: Database, recording: Recording, now: float, *, capturing: bool = Fal
         "INSERT INTO recordings (key, kind, channel, source, path, language, aired, digest, monitored,"
         " created, capturing)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        *astuple(recording)[:-1], now, capturing,
+        *_to_row(recording)[:-1], now, capturing,
     )  # fmt: skip
     return replace(recording, id=number)
 
 
 def update(db: Database, recording: Recording) -> None:
-    values = recording.channel, recording.source, recording.path, recording.language, recording.aired, recording.id
-    db.run("UPDATE recordings SET channel = ?, source = ?, path = ?, language = ?, aired = ? WHERE id = ?", *values)
+    columns = "channel = ?3, source = ?4, path = ?5, language = ?6, aired = ?7"
+    db.run(f"UPDATE recordings SET {columns} WHERE id = ?10", *_to_row(recording))
 
 
 def progress(db: Database, number: int) -> Progress:

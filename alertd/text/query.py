@@ -68,7 +68,7 @@ def clean_term(text: str) -> str:
     """A word or phrase as it is matched and shown."""
     term = " ".join(text.translate(_QUOTES).replace('"', "").split())
     if len(term) > LONGEST_TERM:
-        raise ValueError(f"a term has at most {LONGEST_TERM} characters")
+        raise ValueError(f"a term has at most {LONGEST_TERM:,} characters")
     if not pieces(term, "en"):
         raise ValueError(f"{text!r} has no letters or digits")
     if "*" in term[:-1]:
@@ -86,7 +86,7 @@ def _parser() -> Lark:
 @lru_cache(maxsize=10_000)
 def parse(query: str) -> Query:
     if len(query) > LONGEST_QUERY:
-        raise QueryError(query, LONGEST_QUERY, f"a query has at most {LONGEST_QUERY} characters")
+        raise QueryError(query, LONGEST_QUERY, f"a query has at most {LONGEST_QUERY:,} characters")
     try:
         tree = _parser().parse(query.translate(_QUOTES))
     except UnexpectedInput as error:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from email import message_from_bytes, policy
 from email.message import EmailMessage
+from types import SimpleNamespace
 from typing import Any, Self
 
 from aiosmtpd.controller import Controller
@@ -45,7 +46,7 @@ class MailServer:
     def subjects(self) -> list[str]:
         return [mail.subject for mail in self.received]
 
-    async def handle_DATA(self, _server: object, _session: object, envelope: Any) -> str:
+    async def _take(self, _server: object, _session: object, envelope: Any) -> str:
         mail = Received(time.time(), envelope.original_content)
         if reply := self.refuse(mail):
             return reply
@@ -53,7 +54,8 @@ class MailServer:
         return "250 OK"
 
     def start(self) -> None:
-        self._controller = Controller(self, "127.0.0.1", self.port, **self._options)
+        handler = SimpleNamespace(handle_DATA=self._take)  # every connection reads all of its handler's attributes
+        self._controller = Controller(handler, "127.0.0.1", self.port, **self._options)
         self._controller.start()
 
     def stop(self) -> None:
