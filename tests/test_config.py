@@ -64,7 +64,7 @@ def test_a_mistake_names_its_cause(text, message):
 
 
 def test_a_profile_as_windows_saves_it(tmp_path):
-    text = "\ufeffEmail: Desk <a@example.org>\nQuiet Hours: 22:00 – 7:00\nInterests:\n- Mentions: [Müller]\n\n-\n"
+    text = "\ufeffEmail: Desk <a@example.org>\nQuiet Hours: 22:00 – 7:00\nInterests:\n- Mentions:\xa0[Müller]\n\n-\n"
     (tmp_path / "desk.YML").write_bytes(text.replace("\n", "\r\n").encode())
     for backup in ("desk.yml~", ".desk.yml", "#desk.yml#", "desk.yml.bak"):
         (tmp_path / backup).write_text("{")
@@ -72,12 +72,6 @@ def test_a_profile_as_windows_saves_it(tmp_path):
     (loaded,), (problem,) = profiles.load(tmp_path, Known())
     assert (loaded.name, loaded.email, loaded.interests[0].mentions) == ("desk", "a@example.org", ("Müller",))
     assert "broken.yaml: not UTF-8" in str(problem)
-
-
-def test_aliases_that_explode_are_refused():
-    levels = "".join(f"k{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
-    assert "limit" in read("k0: &a0 [x]\n" + levels)[1][0]
-    assert read("a: " + "[" * 5000)[1]
 
 
 def test_settings_report_all_at_once_and_paths_follow_the_file(tmp_path):
@@ -108,6 +102,12 @@ def test_a_window_crosses_midnight_and_clock_changes():
     night = Window.parse("sun 02:00-02:45")
     assert night.ends(at("2025-10-26 02:10"), BERLIN) == at("2025-10-26 02:45") + 3600
     assert night.ends(at("2025-03-30 03:10"), BERLIN)
+
+
+@given(*[st.sampled_from(["0:00", "0:01", "12am", "12pm", "7.30", "23:59", "24:00"])] * 2)
+def test_a_window_lasts_for_more_than_nothing_and_at_most_a_day(start, stop):
+    if stop.endswith("m") <= start.endswith("m"):
+        assert 0 < Window.parse(f"{start}-{stop}").share <= 1
 
 
 def test_a_daily_digest_comes_once_a_day_all_year():

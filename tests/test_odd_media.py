@@ -28,3 +28,9 @@ def test_ordinary_media_work_whatever_their_name_tags_layout_rate_or_channels(ho
     assert len(sources) == len(CODINGS)
     assert sources - {segment["source"] for segment in segments if segment["alerts"]} == set()
     assert len(home.lines("replay", "media", "--json")) == len(segments)
+
+
+def test_results_are_utf_8_in_any_locale(home, monkeypatch):
+    (home.folder / "news.txt").write_text("A storm is near Zürich.", "utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "Zürich" in home.call("replay", "news.txt").stdout

@@ -205,9 +205,10 @@ def test_a_headline_shown_for_three_seconds_is_read_with_its_accents(ocr, first,
 
 def test_label_files_as_audacity_and_spreadsheets_write_them(tmp_path):
     (tmp_path / "a.labels.txt").write_text(
-        "\ufeff0,000000\t44,300000\tStory: One\r\n\\\t100\t200\r\n\r\n44.3;1:00;ADVERT\r\n"
+        '\ufeff0,000000\t44,300000\tStory: One\r\n\\\t100\t200\r\n\r\n"44.3";"1:00";ADVERT\r\n'
     )
     assert labels.segments(tmp_path / "a.mp3") == [labels.Label(0, 44.3, "story"), labels.Label(44.3, 60, "advert")]
-    (tmp_path / "a.labels.txt").write_text("0\t1\tstory\nten\t20\tstory\n")
-    with pytest.raises(InputError, match=r"a\.labels\.txt:2"):
-        labels.segments(tmp_path / "a.mp3")
+    for line in ("ten\t20", "55\t1 074,0"):
+        (tmp_path / "a.labels.txt").write_text(f"0\t1\tstory\n{line}\tstory\n")
+        with pytest.raises(InputError, match=r"a\.labels\.txt:2"):
+            labels.segments(tmp_path / "a.mp3")

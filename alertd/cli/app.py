@@ -2,7 +2,8 @@
 
 import os
 import sys
-from typing import Annotated
+from io import TextIOWrapper
+from typing import Annotated, cast
 
 import typer
 
@@ -54,6 +55,7 @@ def _main(
 
 def main() -> None:
     os.umask(os.umask(0o027) | 0o027)  # recordings are others' copyright, and interests are confidential
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="replace")  # as reports declare
     try:
         app(prog_name="alertd")
     except Exception as error:

@@ -1,5 +1,6 @@
 """Reads a YAML file with every value as it was typed, and remembers the line of each."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 LARGEST_FILE = 1_000_000  # bytes
 MOST_VALUES = 100_000  # with aliases expanded
 DEEPEST = 20
+_SPACING = re.compile(r"(?m)(?:^|(?<=[:-]))[ \xa0]+")  # text pasted from a page or a mail has no-break spaces
 Place = tuple[str | int, ...]
 
 
@@ -99,7 +101,7 @@ def read(path: Path, text: str | None = None) -> Document:
         document.text = path.read_text("utf-8-sig") if text is None else text
         parser = YAML(typ="base", pure=True)
         parser.max_depth = DEEPEST
-        root = parser.compose(document.text)
+        root = parser.compose(_SPACING.sub(lambda found: " " * len(found[0]), document.text))
         data = document._convert(root, ()) if root else {}
         if not isinstance(data, dict):
             raise _Refused("expected lines of the form `key: value`")

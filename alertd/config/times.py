@@ -84,7 +84,7 @@ class Window:
         if found[3].endswith("m") and not found[2].endswith("m"):
             raise ValueError(f"in {text!r}, {found[2]} needs its own am or pm")
         start, stop = _minutes(found[2]), _minutes(found[3])
-        return cls(_days(found[1]), start, stop if stop > start else stop + _DAY_MINUTES)
+        return cls(_days(found[1]), start, start + ((stop - start) % _DAY_MINUTES or _DAY_MINUTES))
 
     def ends(self, moment: float, zone: tzinfo) -> float | None:
         """When the window that holds `moment` closes; None outside it. A clock change widens it rather than cut it."""

@@ -23,11 +23,13 @@ def read(path: Path) -> list[Label]:
     """Audacity writes a decimal comma in some languages, and a spectral range on a line after a backslash."""
     found: list[Label] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
-        cells = re.split(r"[\s;]+", line.strip(" \t;"), maxsplit=2)
+        cells = re.split(r"[\s;]+", line.replace('"', "").strip(" \t;"), maxsplit=2)
         try:
             if cells[0] not in ("", "\\") and (found or cells[0].lower() != "start"):
                 start, end = (from_clock(cell.replace(",", ".")) for cell in [*cells, ""][:2])
-                found.append(Label(start, end, "".join(cells[2:]).strip('"')))
+                if end < start:
+                    raise ValueError(f"it ends at {cells[1]}, before it starts")
+                found.append(Label(start, end, "".join(cells[2:])))
         except ValueError as error:
             raise InputError(f"{path}:{number}: {error}; a line is start, end and label, separated by tabs") from error
     return sorted(found, key=lambda label: label.start)
