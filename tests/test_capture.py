@@ -67,7 +67,8 @@ def raw_stream(data):
     return servers.serving(Endless)
 
 
-def test_a_server_that_stays_connected_but_stops_sending_is_restarted_and_the_gap_recorded(db, radio_file):
+def test_a_server_that_stays_connected_but_stops_sending_is_restarted_and_the_gap_recorded(db, radio_file, monkeypatch):
+    monkeypatch.setattr(capture, "_BOOKKEEPING", 2.0)  # by then the opening burst has been dated
     radio = servers.Radio(radio_file.read_bytes(), burst=4, began=time.time() - 10)
     with radio.serve() as served, capturing(db, served.url):
         eventually(lambda: db.value("SELECT captured FROM recordings"))

@@ -14,7 +14,7 @@ from alertd.speech.model import SpeechModel
 
 _PAUSE_EDGE = 12  # frames kept on each side of a sound
 _LEAST_TO_PART = 300  # frames
-_REAL_PAUSE = 14  # frames; a stop consonant is shorter
+_REAL_PAUSE = 25  # frames; a weak syllable with its stop consonant is shorter
 _FAINT_DB = 20.0  # below the block's loud parts
 
 
