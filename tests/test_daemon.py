@@ -216,6 +216,11 @@ def test_a_block_that_always_fails_is_set_aside_and_reported(db, engine, speech)
         1,
     )
     assert (desk.deliver(), [gap.reason for gap in coverage.gaps(db, 0, desk.now + 99)]) == (1, ["analysis failed"])
+    (kept,) = db.state.glob("set-aside/*")
+    for days in (1, 400):
+        os.utime(kept, (0, time.time() - days * 86_400))
+        retention.apply(db, desk.settings.keep, desk.now)
+        assert kept.exists() == (days == 1)
 
 
 def test_when_every_block_fails_none_is_set_aside(db, engine, speech):

@@ -60,9 +60,8 @@ def test_the_closed_form_is_what_baum_welch_gives_for_one_state():
 def test_training_the_codebook_raises_its_mutual_information(corpus):
     counts, grams = matrix([mmi._grams(document, 4) for document in corpus[0]])
     joint = np.asarray(counts.T @ corpus[1].astype(np.float32))
-    before, after = (
-        mmi.mutual_information(grams, joint, mmi.train_codebook(grams, joint, 4, 32, steps)) for steps in (0, 300)
-    )
+    codebooks = (mmi.train_codebook(grams, joint, 4, 32, steps) for steps in (0, 300))
+    before, after = (mmi._information(mmi._table(mmi._quantise(grams, c), joint, len(c))).sum() for c in codebooks)
     assert after > 2 * before
 
 

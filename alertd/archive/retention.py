@@ -18,6 +18,7 @@ from alertd.store.media import Captured
 from alertd.stories.repeats import MEMORY
 
 log = logging.getLogger(__name__)
+SET_ASIDE = "set-aside"  # the folder of blocks that could not be analysed
 _COMPACT_SECONDS = 600.0  # of sound in one Opus file
 _WORK_SECONDS = 45.0  # for one round
 _BATCH = 2000
@@ -54,8 +55,8 @@ def _compact_old(db: Database, before: float, deadline: float) -> None:
                 log.warning("Old media could not be made compact, and stay as they are: %s", error)
 
 
-def _clear_cache(db: Database, before: float) -> None:
-    for path in (db.state / CACHED).glob("*"):
+def _clear(folder: Path, before: float) -> None:
+    for path in folder.glob("*"):
         if path.stat().st_mtime < before:
             path.unlink(missing_ok=True)
 
@@ -64,7 +65,7 @@ def make_room(db: Database, free: int) -> int:
     """Deletes the oldest media until `free` bytes are; how many files that took."""
     count = 0
     if shutil.disk_usage(db.state).free < free:
-        _clear_cache(db, time.time() - 60)
+        _clear(db.state / CACHED, time.time() - 60)
     while shutil.disk_usage(db.state).free < free and (oldest := media.oldest(db, float("inf"), 5)):
         _delete(db, oldest)
         count += len(oldest)
@@ -74,7 +75,8 @@ def make_room(db: Database, free: int) -> int:
 def apply(db: Database, keep: Keep, now: float) -> None:
     """One round of bounded length."""
     deadline = time.monotonic() + _WORK_SECONDS
-    _clear_cache(db, time.time() - DAY)
+    _clear(db.state / CACHED, time.time() - DAY)
+    _clear(db.state / SET_ASIDE, time.time() - max(keep.video, keep.audio))
     while time.monotonic() < deadline and (expired := media.oldest(db, now - max(keep.video, keep.audio), _BATCH)):
         _delete(db, expired)
     _compact_old(db, now - keep.video, deadline)

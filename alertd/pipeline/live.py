@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from alertd.archive.retention import SET_ASIDE
 from alertd.config.settings import Channel
 from alertd.ingest import live
 from alertd.ingest.blocks import FileSource
@@ -27,7 +28,6 @@ from alertd.store import coverage, recordings
 from alertd.store.database import STORAGE_ERRORS, Database
 
 log = logging.getLogger(__name__)
-SET_ASIDE = "set-aside"
 _TRIES = 3
 _PATIENCE = 0.4  # seconds between two looks for new recordings, or for a recording's next block
 _IDLE = 2.0  # seconds between two looks while nothing is being recorded

@@ -50,10 +50,6 @@ def number_at(time: float) -> int:
     return (int(time) + 2**32) << 20
 
 
-def time_of(number: int) -> int:
-    return (number >> 20) - 2**32
-
-
 def _from_row(row: Any) -> Story:
     name, start, stop, blob, kind, title, extract, aired, repeat_of, topics = row[:10]
     content = unpack(blob, Content) if blob else Content()

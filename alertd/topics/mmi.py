@@ -66,10 +66,6 @@ def _information(joint: Vector) -> Vector:
     return np.asarray((shares * np.log((shares + 1e-12) / (independent + 1e-12))).sum(axis=1))
 
 
-def mutual_information(grams: Ids, joint: Vector, prototypes: Vector) -> float:
-    return float(_information(_table(_quantise(grams, prototypes), joint, len(prototypes))).sum())
-
-
 def train_codebook(grams: Ids, joint: Vector, span: int, size: int, steps: int = _STEPS) -> Vector:
     """`joint` holds each run's mass under each topic.
 
