@@ -25,7 +25,7 @@ from alertd.records.errors import AlertdError
 from alertd.records.units import DAY
 
 # Cores that one channel keeps busy, and bits a second, where a stream has not been looked at.
-_RADIO_CORES, _TV_CORES = 0.06, 0.17
+_RADIO_CORES, _TV_CORES = 0.05, 0.17
 _RADIO_BITS, _TV_BITS, _OPUS_BITS = 128_000, 2_500_000, 20_000
 _SOUND_ONLY = (".mp3", ".aac", ".ogg", ".opus", ".pls", ".m3u")
 _YEAR = 365 * DAY
