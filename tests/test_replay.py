@@ -90,7 +90,8 @@ def test_a_story_aired_again_at_another_bit_rate_and_level_gives_no_second_mail(
 
 def test_ctrl_c_and_a_second_run_lose_and_double_nothing(home, radio_file):
     home.profile("desk", {"mentions": "seaweed"}, {"mentions": "storm"})
-    command = [*ALERTD, "replay", radio_file, "--json"]
+    ffmpeg("-stream_loop", 1, "-i", radio_file, twice := home.folder / "twice.flac")  # long enough to be interrupted
+    command = [*ALERTD, "replay", twice, "--json"]
     with subprocess.Popen(
         command, cwd=home.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
     ) as first:
@@ -98,8 +99,8 @@ def test_ctrl_c_and_a_second_run_lose_and_double_nothing(home, radio_file):
         os.killpg(first.pid, signal.SIGINT)
         assert b"Traceback" not in first.communicate()[1]
     assert home.rows("SELECT finished, position > 0 FROM recordings") == [(0, 1)]
-    assert home.lines("replay", radio_file, "--json") == home.lines("replay", radio_file, "--json", "--state", "fresh")
-    assert home.rows("SELECT count(*) FROM alerts") == [(2,)]
+    assert home.lines("replay", twice, "--json") == home.lines("replay", twice, "--json", "--state", "fresh")
+    assert home.rows("SELECT count(*) FROM alerts") == [(4,)]
 
 
 def test_a_bad_file_gets_one_line_and_the_others_go_on(home):
