@@ -11,6 +11,7 @@ from alertd.ingest.blocks import FileSource
 from alertd.ingest.files import MEDIA
 from alertd.media.probe import Preference
 from alertd.records.errors import InputError
+from alertd.records.units import to_samples
 from alertd.text.captions import timed_words
 from alertd.text.words import text_of
 from benchmarks.data import librispeech, over_music, sound
@@ -50,6 +51,18 @@ def test_music_under_speech_leaves_no_holes_and_is_speech(data, engine):
     evidence = [job.result() for job in [engine.analyse(block, None, ()) for block in cutter.cut([mixed])]]
     assert sum(len(block.words) for block in evidence) >= 620
     assert max(block.sound.music for block in evidence if block.words) < 0.5
+
+
+@pytest.mark.parametrize(("start", "end", "phrase"), [(51.9, 55.0, "resume on friday"), (68.7, 73.4, "their trophy")])
+def test_another_voice_cut_in_between_dead_silences_is_heard(data, engine, speech, start, end, phrase):
+    def part(pcm, start, end):
+        return pcm[2 * to_samples(start) : 2 * to_samples(end)]
+
+    for report in map(sound, sorted(data.glob("voa-stories/*.mp3"))[:4]):
+        pieces = [part(report, 20, 23.125), part(speech, start, end), part(report, 32.5, 40)]
+        blocks = cutter.cut([bytes(16_000).join(pieces)])
+        heard = text_of([word for block in blocks for word in engine.hear(block, "en").result().words])
+        assert phrase in heard.lower()
 
 
 def test_a_song_does_not_alert(data, home):

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from functools import cache
 from itertools import pairwise
+from math import exp
 
 import numpy as np
 
@@ -51,6 +52,10 @@ def _spoken(lattice: Lattice) -> list[Arc]:
     return [arc for arc in best_path(lattice) if arc.word]
 
 
+def _meant(lattice: Lattice) -> list[Arc]:
+    return [arc for arc in _spoken(lattice) if bare(arc.word).lower() not in _FILLERS]
+
+
 def _holes(utterance: Utterance, words: list[Arc]) -> list[slice]:
     edges = [(0, 0), *((utterance.step(w.start), utterance.step(w.end)) for w in words), (len(utterance.speech), 0)]
     gaps = (slice(before[1], after[0]) for before, after in pairwise(edges))
@@ -86,10 +91,14 @@ def recognise(model: SpeechModel, utterance: Utterance, language: str | None) ->
     if not language and len(scripts) > 1:
         bias = _bias(model, scripts.most_common(1)[0][0], None)
         lattice = _without_holes(scorer, bias)
-    return SILENCE if all(bare(arc.word).lower() in _FILLERS for arc in _spoken(lattice)) else lattice
+    return lattice if _meant(lattice) else SILENCE
 
 
-def unheard(utterance: Utterance, lattice: Lattice) -> list[tuple[float, float]]:
-    """Start and end of each long stretch of sound that gave no words."""
-    long = (hole for hole in _holes(utterance, _spoken(lattice)) if utterance.speech[hole].sum() >= 2 * _HOLE)
-    return [(utterance.times[hole.start], utterance.times[hole.stop]) for hole in long]
+def unheard(utterance: Utterance, lattice: Lattice) -> list[slice]:
+    """The steps of each stretch of sound that gave no words."""
+    return _holes(utterance, _spoken(lattice))
+
+
+def words_heard(lattice: Lattice) -> float:
+    """Each counts by its probability, so that words forced out of a hole are worth little."""
+    return sum(exp(arc.score) for arc in _meant(lattice))

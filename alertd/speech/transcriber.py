@@ -15,14 +15,15 @@ from alertd.records.evidence import NameCheck, Word
 from alertd.records.lattice import Lattice
 from alertd.records.units import FRAME_RATE, to_frames
 from alertd.speech import candidates, spotter
-from alertd.speech.lattice import best_path, confusion_network, trimmed
+from alertd.speech.lattice import confusion_network, trimmed
 from alertd.speech.model import SpeechModel
-from alertd.speech.recogniser import SILENCE, recognise, unheard
-from alertd.speech.utterance import Utterance, encode
+from alertd.speech.recogniser import SILENCE, recognise, unheard, words_heard
+from alertd.speech.utterance import WAYS, Utterance, encode, mended
 from alertd.text.language import guess_language
 from alertd.text.sound import letters
 
 _EARLY = 0.1  # seconds; near a block's end, the model places words at least this much too early
+_GAIN = 0.5  # words; a second encoding always changes the probabilities a little
 _SAME_TIME = 0.9  # how far apart two blocks may place one word
 
 
@@ -32,18 +33,24 @@ class Heard(Struct, frozen=True):
     checks: tuple[NameCheck, ...] = ()
 
 
+def _sounds_like_speech(signal: Signal, utterance: Utterance, steps: slice) -> bool:
+    first, stop = (to_frames(utterance.times[step] - signal.start) for step in (steps.start, steps.stop))
+    return is_speech_like(signal.power[first:stop])
+
+
 def _best_hearing(model: SpeechModel, signal: Signal, language: str | None) -> tuple[Utterance, Lattice] | None:
-    """Where speech has given no words, the block is encoded again with other edges."""
+    """Speech that has given no words is encoded again, in one way after another: none of them always helps."""
     if not (utterance := encode(model, signal)):
         return None
-    tries = [(utterance, recognise(model, utterance, language))]
-    holes = (
-        signal.power[to_frames(start - signal.start) : to_frames(end - signal.start)]
-        for start, end in unheard(*tries[0])
-    )
-    if any(map(is_speech_like, holes)) and (again := encode(model, signal, in_parts=True)):
-        tries.append((again, recognise(model, again, language)))
-    return max(tries, key=lambda each: len(best_path(each[1])))
+    lattice = recognise(model, utterance, language)
+    for way in WAYS:
+        holes = [hole for hole in unheard(utterance, lattice) if _sounds_like_speech(signal, utterance, hole)]
+        if not holes:
+            break
+        again = mended(model, signal, utterance, holes, way)
+        if words_heard(other := recognise(model, again, language)) > words_heard(lattice) + _GAIN:
+            utterance, lattice = again, other
+    return utterance, lattice
 
 
 def transcribe(model: SpeechModel, signal: Signal, language: str | None, spellings: tuple[str, ...] = ()) -> Heard:

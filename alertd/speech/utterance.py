@@ -1,21 +1,37 @@
 """A block as the encoder sees it: with the middle of each pause left out, since the encoder's cost goes by length."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alertd.audio.activity import Mask, audible, loudness, runs, smooth
 from alertd.audio.signal import Signal
 from alertd.audio.spectra import Floats, log_mels
 from alertd.inference.shapes import SUBSAMPLING
-from alertd.records.units import FRAME_RATE
+from alertd.records.units import FRAME_RATE, to_frames
 from alertd.speech.model import SpeechModel
 
 _PAUSE_EDGE = 12  # frames kept on each side of a sound
-_LEAST_TO_PART = 300  # frames
 _REAL_PAUSE = 25  # frames; a weak syllable with its stop consonant is shorter
 _FAINT_DB = 20.0  # below the block's loud parts
+_HISS_DB = 20.0  # likewise, in each band
+
+Frames = NDArray[np.intp]
+
+
+class Way(NamedTuple):
+    """Of putting the same speech to the encoder."""
+
+    pauses: bool = True
+    hiss: bool = False
+    halved: bool = False
+
+
+WAYS = Way(pauses=False), Way(hiss=True), Way(halved=True), Way(pauses=False, hiss=True, halved=True)
 
 
 @dataclass(frozen=True)
@@ -36,28 +52,53 @@ def _ends_in_pause(decibels: Floats, sound: Mask, cut: int) -> bool:
     return any(first <= cut < stop and stop - first >= _REAL_PAUSE and not sound[cut] for first, stop in runs(faint))
 
 
-def encode(model: SpeechModel, signal: Signal, *, in_parts: bool = False) -> Utterance | None:
-    """None if there is nothing to hear. The tail is included if the cut may lie within a word.
+def _with_edges(sound: Mask) -> Mask:
+    return smooth(sound.astype(np.float32), 2 * _PAUSE_EDGE + 1) > 0
 
-    `in_parts` gives the encoder other edges: it cuts at the quietest moment near the start, and again near the middle.
-    """
-    power, voiced = signal.power, signal.voiced
-    if len(power) < 2 * SUBSAMPLING:
+
+def _utterance(signal: Signal, sound: Mask, vectors: Floats, frames: Frames) -> Utterance:
+    """`frames` has that of each step, and of the end."""
+    return Utterance(vectors, (signal.start + frames / FRAME_RATE).tolist(), (sound & signal.voiced)[frames[:-1]])
+
+
+def encode(model: SpeechModel, signal: Signal) -> Utterance | None:
+    """None if there is nothing to hear. The tail is included if the cut may lie within a word."""
+    if len(signal.power) < 2 * SUBSAMPLING:
         return None
-    sound = audible(decibels := loudness(power), voiced)
-    keep = smooth(sound.astype(np.float32), 2 * _PAUSE_EDGE + 1) > 0
+    sound = audible(decibels := loudness(signal.power), signal.voiced)
+    keep = _with_edges(sound)
     if _ends_in_pause(decibels, sound, signal.frames):
         keep[signal.frames :] = False
     kept = np.flatnonzero(keep)
     if len(kept) < 2 * SUBSAMPLING:
         return None
-    parts = [kept]
-    if in_parts and len(kept) > _LEAST_TO_PART:
-        level = smooth(decibels[kept], 15)
-        ranges = (2 * SUBSAMPLING, _LEAST_TO_PART // 2), (len(kept) // 2, len(kept) * 3 // 4)
-        parts = np.split(kept, [first + int(level[first:stop].argmin()) for first, stop in ranges])
-    parts = [part for part in parts if len(part) > SUBSAMPLING]
-    steps = np.concatenate([part[::SUBSAMPLING] for part in parts])
-    times = signal.start + np.append(steps, kept[-1] + 1) / FRAME_RATE
-    vectors = np.concatenate([model.encode(log_mels(power[part])) for part in parts])
-    return Utterance(vectors, times.tolist(), (sound & voiced)[steps])
+    vectors = model.encode(log_mels(signal.power[kept]))
+    return _utterance(signal, sound, vectors, np.append(kept[::SUBSAMPLING], kept[-1] + 1))
+
+
+def _halves(frames: Frames, decibels: Floats) -> list[Frames]:
+    """Cut at the quietest moment near the middle."""
+    quarter = len(frames) // 4
+    return np.split(frames, [quarter + int(smooth(decibels, 25)[frames[quarter:-quarter]].argmin())])
+
+
+def _with_hiss(power: Floats) -> Floats:
+    level = np.percentile(power, 95, axis=0) * 10 ** (-_HISS_DB / 10)
+    return np.asarray(power + level * np.random.default_rng(0).exponential(size=power.shape), np.float32)
+
+
+def mended(model: SpeechModel, signal: Signal, utterance: Utterance, holes: Sequence[slice], way: Way) -> Utterance:
+    """With the steps of each hole encoded again, on their own."""
+    sound = audible(decibels := loudness(signal.power), signal.voiced)
+    keep = _with_edges(sound) if way.pauses else sound
+    old = np.array([to_frames(time - signal.start) for time in utterance.times])
+    vectors, frames, done = [], [], 0
+    for hole in holes:
+        vectors.append(utterance.vectors[done : hole.start])
+        frames.append(old[done : hole.start])
+        own, done = old[hole.start] + np.flatnonzero(keep[old[hole.start] : old[hole.stop]]), hole.stop
+        for part in _halves(own, decibels) if way.halved else [own]:
+            vectors.append(model.encode(log_mels(_with_hiss(signal.power[part]) if way.hiss else signal.power[part])))
+            frames.append(part[::SUBSAMPLING])
+    joined = np.concatenate([*vectors, utterance.vectors[done:]])
+    return _utterance(signal, sound, joined, np.concatenate([*frames, old[done:]]))
