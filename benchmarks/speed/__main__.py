@@ -1,6 +1,6 @@
 """Times each feature through each interface, on a small and a large input, and the peers beside it.
 
-    python -m venv PEER && PEER/bin/pip install faster-whisper torch transformers librosa
+    python -m venv PEER && PEER/bin/pip install faster-whisper torch transformers librosa 'av<16'
     python -m benchmarks.speed DATA WORK --python PEER/bin/python \\
         --peer faster-whisper=base --peer faster-whisper=small --peer transformers=nvidia/parakeet-tdt-0.6b-v3 \\
         --peer whisper.cpp=ggml-base.bin
