@@ -86,11 +86,11 @@ def train(inputs: Inputs, home: Home) -> None:
 
 
 def daemon(inputs: Inputs, home: Home) -> None:
-    """Each stream sends five minutes at once. Afterwards no channel is left, and the daemon is idle."""
+    """Each stream sends five minutes at once, and then plays on. Afterwards the daemon is left with no channel."""
     inputs.watch_names(home)
     for count in (1, 4):
         with ExitStack() as stack:
-            played = [inputs.radio(3000 + 300 * number, 300).read_bytes() for number in range(count)]
+            played = [inputs.radio(3000 + 600 * number, 600).read_bytes() for number in range(count)]
             urls = [stack.enter_context(servers.from_the_start(data, 300)).url for data in played]
             home.configure(channels=[{"name": url, "url": url} for url in urls])
             with _measured(f"run with {count} streams", home, "run", media=285 * count):
