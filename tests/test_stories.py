@@ -83,7 +83,7 @@ def test_sound_alone_finds_the_boundaries_and_unrelated_pictures_do_not_spoil_th
                 ),
             )
 
-        assert starts(map(moved, heard, others)) == starts(heard)
+        assert starts(map(moved, heard, others, strict=False)) == starts(heard)
 
 
 def test_edit_effects_are_found_to_the_frame(evidence):

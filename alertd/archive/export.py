@@ -24,7 +24,7 @@ class HitRow:
     via: str
 
     @classmethod
-    def of(cls, hit: Hit) -> "HitRow":
+    def of(cls, hit: Hit) -> HitRow:
         return cls(hit.term, hit.heard, hit.at, hit.confidence, hit.via)
 
 
@@ -50,7 +50,7 @@ class Row:
     hits: list[HitRow]
 
     @classmethod
-    def of(cls, alert: Alert, zone: tzinfo, note: str | None = None) -> "Row":
+    def of(cls, alert: Alert, zone: tzinfo, note: str | None = None) -> Row:
         match, quote = alert.match, alert.quotes[0].text if alert.quotes else ""
         return cls(
             alert.story, match.interest, alert.channel,
@@ -83,7 +83,7 @@ class StoryRow:
     topics: list[TopicRow]
 
     @classmethod
-    def of(cls, story: Story) -> "StoryRow":
+    def of(cls, story: Story) -> StoryRow:
         return cls(
             story.id, story.recording.source, story.recording.channel, timestamp(story.aired), story.start, story.end,
             story.kind, story.repeat_of, story.title, story.extract, text_of(story.content.words),

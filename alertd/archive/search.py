@@ -63,7 +63,7 @@ class Search:
     @classmethod
     def of(
         cls, db: Database, query: str, scope: Scope, listen: Listen | None = None, sensitivity: str = "normal"
-    ) -> "Search":
+    ) -> Search:
         parse(query)  # so that a mistake is reported as the parser words it
         interest = Interest.model_validate(
             {"name": "search", "query": query, "adverts": True, "sensitivity": sensitivity}

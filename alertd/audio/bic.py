@@ -68,7 +68,8 @@ def find_cut(features: Doubles) -> tuple[int, float] | None:
     if values[lowest] >= 0 or lowest == len(coarse) - 1:  # still falling at the edge: the change may lie beyond
         return None
     # The crossings are looked for close by: after a strong change the curve stays below zero for many seconds.
-    fine = np.arange(max(_MARGIN, coarse[lowest] - _COARSE), min(size - _MARGIN, coarse[lowest] + _COARSE) + 1)
+    near = int(coarse[lowest])
+    fine = np.arange(max(_MARGIN, near - _COARSE), min(size - _MARGIN, near + _COARSE) + 1)
     values = sums.delta_bic(size, fine)
     lowest = int(values.argmin())
     above = np.flatnonzero(values >= 0)

@@ -16,6 +16,6 @@ class Signal:
     frames: int  # the block's own; the rest are its tail
 
     @classmethod
-    def of(cls, block: Block) -> "Signal":
+    def of(cls, block: Block) -> Signal:
         pcm = block.pcm + block.tail
         return cls(block.start, power_spectra(pcm), voice_activity(pcm), len(block.pcm) // (HOP * SAMPLE_BYTES))

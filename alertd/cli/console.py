@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import Progress as Bars
@@ -14,7 +13,6 @@ from rich.progress import Progress as Bars
 from alertd.records.errors import InputError
 from alertd.records.progress import Progress
 
-T = TypeVar("T")
 _PRIORITIES = {logging.DEBUG: 7, logging.INFO: 6, logging.WARNING: 4, logging.ERROR: 3}
 
 
@@ -60,7 +58,7 @@ class Tally:
         self.failures += 1
         tell(problem)
 
-    def watch(self, events: Iterable[T | Progress | InputError]) -> Iterator[T]:
+    def watch[T](self, events: Iterable[T | Progress | InputError]) -> Iterator[T]:
         with bars() as shown:
             task = shown.add_task("Starting", total=None)
             for event in events:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,7 +12,6 @@ from alertd.records.errors import UsageError
 if TYPE_CHECKING:
     from alertd.config.settings import Settings
 
-T = TypeVar("T")
 Config = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Settings. By default ./alertd.yaml, then /etc/alertd/alertd.yaml.")
 ]
@@ -37,7 +36,7 @@ def overrides(**paths: Path | None) -> dict[str, Path]:
     return {name: path.absolute() for name, path in paths.items() if path}
 
 
-def load_settings(config: Path | None, **paths: Path | None) -> "Settings":
+def load_settings(config: Path | None, **paths: Path | None) -> Settings:
     """With any folders that were named on the command line. This also sets up logging."""
     from alertd.cli.console import start_logging
     from alertd.config import settings
@@ -49,7 +48,7 @@ def load_settings(config: Path | None, **paths: Path | None) -> "Settings":
     return loaded
 
 
-def parsed(option: str, text: str | None, parse: Callable[[str], T]) -> T | None:
+def parsed[T](option: str, text: str | None, parse: Callable[[str], T]) -> T | None:
     try:
         return None if text is None else parse(text)
     except ValueError as error:

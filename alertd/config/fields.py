@@ -22,8 +22,7 @@ from alertd.config.times import Window, duration
 from alertd.text.language import LANGUAGES
 from alertd.text.normalise import fold
 
-T = TypeVar("T")
-M = TypeVar("M", bound="Section")
+T = TypeVar("T")  # for plain aliases: a `type` statement would put its own name into the schema
 
 
 class Section(BaseModel):
@@ -130,7 +129,9 @@ def _keys_at(model: type[Section], place: Place) -> list[str]:
     return [field.alias or name for name, field in model.model_fields.items()]
 
 
-def validate(model: type[M], data: object, document: Document, place: Place = (), **context: object) -> M | None:
+def validate[M: Section](
+    model: type[M], data: object, document: Document, place: Place = (), **context: object
+) -> M | None:
     """None if anything is wrong; each fault is then among the document's problems."""
     try:
         return model.model_validate(data, context={"folder": document.path.parent, **context})

@@ -77,7 +77,7 @@ class Window:
     stop: int  # minutes from the same midnight as `start`
 
     @classmethod
-    def parse(cls, text: str) -> "Window":
+    def parse(cls, text: str) -> Window:
         found = re.fullmatch(rf"([^0-9]*?):? ?({_CLOCK})-({_CLOCK})", _tidy(text)) if len(text) < 200 else None
         if not found:
             raise ValueError(f'{text[:200]!r} is not a window; write it like "mon-fri 19:55-20:20", in quotes')
@@ -109,7 +109,7 @@ class When:
     minute: int = 0
 
     @classmethod
-    def parse(cls, text: str) -> "When":
+    def parse(cls, text: str) -> When:
         tidy = re.sub(r",| (?:at|on|the)\b", "", _tidy(text[:200]))
         if tidy in ("instant", "story", "hourly"):
             return cls(tidy)

@@ -37,7 +37,7 @@ class Trace:
     stretches: list[Stretch] = field(default_factory=list)
 
     @classmethod
-    def of(cls, evidence: Iterable[Evidence], model: Logistic) -> "Trace":
+    def of(cls, evidence: Iterable[Evidence], model: Logistic) -> Trace:
         trace, tracker = cls(), Tracker()
         for block in evidence:
             trace.segments += tracker.feed(block, model, trace.note)
@@ -73,14 +73,14 @@ class Counts:
     true: int = 0
 
     @classmethod
-    def of(cls, found: Sequence[float], true: Sequence[float], tolerance: float = TOLERANCE) -> "Counts":
+    def of(cls, found: Sequence[float], true: Sequence[float], tolerance: float = TOLERANCE) -> Counts:
         free = sorted(found)
         for mark in true:
             if near := [time for time in free if abs(time - mark) <= tolerance]:
                 free.remove(near[0])
         return cls(len(found) - len(free), len(found), len(true))
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts(self.right + other.right, self.found + other.found, self.true + other.true)
 
     def figures(self) -> dict[str, float]:

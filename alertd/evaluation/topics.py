@@ -94,7 +94,7 @@ class Trial:
     scores: dict[str, Vector]
 
     @classmethod
-    def run(cls, classifier: Classifier, corpus: Corpus) -> "Trial":
+    def run(cls, classifier: Classifier, corpus: Corpus) -> Trial:
         if unknown := sorted({topic for topics in corpus.topics for topic in topics} - {*classifier.topics}):
             raise InputError(
                 f"{corpus.path}: the model has no topic {', '.join(unknown)}; it has {', '.join(classifier.topics)}"
@@ -132,7 +132,7 @@ class Trial:
         axes = figure.subplots()
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-        for row, column in np.argwhere(counts):
+        for row, column in np.argwhere(counts).tolist():
             axes.text(
                 column,
                 row,

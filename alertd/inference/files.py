@@ -5,14 +5,13 @@ import os
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 from zipfile import BadZipFile
 
 import numpy as np
 
 from alertd.records.errors import InputError
 
-T = TypeVar("T")
 _FORMAT = 1
 
 
@@ -52,7 +51,7 @@ def save(model: object, path: Path) -> None:
     partial.replace(path)
 
 
-def load(kind: type[T], path: Path) -> T:
+def load[T](kind: type[T], path: Path) -> T:
     try:
         with np.load(path, allow_pickle=False) as arrays:
             outline = json.loads(arrays["outline"].tobytes())

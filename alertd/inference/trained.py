@@ -39,7 +39,7 @@ class Logistic:
         path.write_text(json.dumps(asdict(self), indent=1) + "\n")
 
     @staticmethod
-    def load(path: Path) -> "Logistic":
+    def load(path: Path) -> Logistic:
         try:
             return msgspec.json.decode(path.read_bytes(), type=Logistic)
         except msgspec.DecodeError as error:
@@ -47,8 +47,8 @@ class Logistic:
 
     @staticmethod
     def fit(
-        rows: Sequence[tuple[Mapping[str, float], bool]], freedom: float = 1.0, prior: "Logistic | None" = None
-    ) -> "Logistic":
+        rows: Sequence[tuple[Mapping[str, float], bool]], freedom: float = 1.0, prior: Logistic | None = None
+    ) -> Logistic:
         """Logistic regression whose weights are drawn towards the prior's, less so with more `freedom`."""
         from scipy.optimize import minimize
         from scipy.special import expit

@@ -25,8 +25,8 @@ def next_block(offset: int, pcm: bytes, *, final: bool) -> Block | None:
         return Block(offset, offset + whole // SAMPLE_BYTES, pcm[:whole]) if final and whole else None
     decibels = loudness(power_spectra(pcm[to_samples(SHORTEST) * SAMPLE_BYTES : WINDOW_BYTES]))
     # The long average finds a real pause rather than a stop consonant; the short one finds its quietest part.
-    cost = 0.7 * smooth(decibels, _PAUSE) + 0.3 * smooth(decibels, 10)
-    cost = cost - np.linspace(0, _LATENESS_DB * (WINDOW - SHORTEST), len(cost))
+    quiet = 0.7 * smooth(decibels, _PAUSE) + 0.3 * smooth(decibels, 10)
+    cost = quiet - np.linspace(0, _LATENESS_DB * (WINDOW - SHORTEST), len(quiet))
     frame = to_frames(SHORTEST) + _PAUSE // 2 + int(np.argmin(cost[_PAUSE // 2 : -to_frames(TAIL)]))
     size = frame * HOP * SAMPLE_BYTES
     return Block(offset, offset + frame * HOP, pcm[:size], pcm[size : size + TAIL_BYTES])

@@ -64,7 +64,7 @@ class Placement:
     aired: float | None = None
     language: str | None = None
 
-    def over(self, other: "Placement") -> "Placement":
+    def over(self, other: Placement) -> Placement:
         return Placement(
             self.channel or other.channel,
             other.aired if self.aired is None else self.aired,

@@ -59,7 +59,7 @@ def json_rows(path: Path) -> Iterator[tuple[int, dict[str, object] | InputError]
                 try:
                     if line.strip():
                         yield number, {_key(key): value for key, value in json.loads(line).items()}
-                except (ValueError, AttributeError, RecursionError):
+                except ValueError, AttributeError, RecursionError:
                     yield number, InputError(f'{path}:{number}: not a JSON object such as {{"id": "1", "text": "…"}}')
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None

@@ -11,7 +11,6 @@ from typing import Any, cast
 
 import av
 import ffmpeg
-from av.subtitles.codeccontext import SubtitleCodecContext
 from av.subtitles.subtitle import AssSubtitle
 
 from alertd.media import packets, subtitles
@@ -76,7 +75,7 @@ class Cea608:
     """Reads the caption bytes in the user data of coded pictures, which need not be decoded for that."""
 
     def __init__(self) -> None:
-        self._decoder = cast(SubtitleCodecContext, av.CodecContext.create("eia_608", "r"))
+        self._decoder = av.CodecContext.create("eia_608", "r")
         self._decoder.options = {"data_field": "first", "pkt_timebase": "1/1000000"}  # the first is the main language
         self._waiting: list[tuple[float, bytes]] = []
         self._latest = 0.0

@@ -20,7 +20,7 @@ _MOST_HELD = 200_000_000  # bytes, for video that has no key frames
 
 def _open(path: Path, options: Mapping[str, str]) -> InputContainer:
     try:
-        return av.open(file_address(path), options=dict(options), metadata_errors="replace")
+        return av.open(file_address(path), options=options)
     except av.FFmpegError as error:
         raise InputError(str(error.strerror)) from error
 
@@ -49,7 +49,7 @@ def first_stamp(path: Path) -> float:
     """The origin of a captured piece, which may be still growing, read from its first packets alone."""
     with _open(path, {"probesize": "32768", "analyzeduration": "1", "fflags": "+nofillin"}) as container:
         try:
-            for packet in container.demux([*container.streams.audio, *container.streams.video][:1]):
+            for packet in container.demux((*container.streams.audio, *container.streams.video)[:1]):
                 if packet.pts is not None and packet.time_base:
                     return float(packet.pts * packet.time_base)
         except av.FFmpegError as error:
@@ -74,7 +74,7 @@ def read(
         context = cast(av.VideoCodecContext, stream.codec_context)
         codec = Codec(context.name, bytes(context.extradata or b""), context.width, context.height, context.pix_fmt)
         shift, last = start - _origin(container, audio).stamp, None
-        may_jump = bool(container.format.flags & cast(int, av.format.Flags.ts_discont.value))
+        may_jump = bool(container.format.flags & av.format.Flags.ts_discont.value)
         try:
             for packet in container.demux(stream):
                 stamp = packet.dts if packet.pts is None else packet.pts

@@ -6,7 +6,7 @@ Jobs are imported when first asked for, so that the workers can start while thei
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from alertd.config.settings import Settings
 from alertd.inference.cache import MEANING, SPEECH, ensure
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from alertd.speech.candidates import Candidate
     from alertd.speech.transcriber import Heard
 
-P = ParamSpec("P")
-T = TypeVar("T")
 TEXTS_PER_JOB = 16
 
 
@@ -51,14 +49,14 @@ class Engine:
             if needed and not self._remote and model.folder(self.models).is_dir():
                 self._executor.submit(loading.warm_up, self.models, load)
 
-    def submit(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+    def submit[**P, T](self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         """Any pure function that needs no model."""
         return self._executor.submit(job, *args, **kwargs)
 
-    def ahead(self, items: Iterable[T]) -> Iterator[T]:
+    def ahead[T](self, items: Iterable[T]) -> Iterator[T]:
         return ahead(items, 3 * self.slots)
 
-    def hear(self, block: Block, language: str | None) -> Future["Heard"]:
+    def hear(self, block: Block, language: str | None) -> Future[Heard]:
         from alertd.pipeline.analysis import hear
 
         ensure(SPEECH, self.models)
@@ -89,7 +87,7 @@ class Engine:
         return (content for job in ahead(jobs, self._executor.slots) for content in job.result())
 
     def listen(
-        self, block: Block, words: Sequence[Word], candidates: Sequence["Candidate"], language: str
+        self, block: Block, words: Sequence[Word], candidates: Sequence[Candidate], language: str
     ) -> Future[list[NameCheck]]:
         from alertd.pipeline.analysis import listen_again
 

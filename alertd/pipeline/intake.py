@@ -108,6 +108,6 @@ class Feed:
                 with fetcher.get(item.enclosure, channel.largest_enclosure, {}) as (_, body), path.open("wb") as file:
                     file.writelines(body)
                 media.add_whole(db, name, register_file(db, path, place, now, monitored=True, source=item.link).id, now)
-            except (InputError, OSError):
+            except InputError, OSError:
                 path.unlink(missing_ok=True)
                 raise

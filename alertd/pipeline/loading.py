@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
 from alertd.inference.cache import MEANING, SPEECH, ensure
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from alertd.text.embedding import Embedder
     from alertd.video.ocr import Ocr
 
-T = TypeVar("T")
 _locks: dict[object, Lock] = {}
 
 
@@ -22,25 +21,25 @@ def _loaded(kind: Callable[[Path], object], folder: Path) -> object:
     return kind(folder)
 
 
-def _model(kind: Callable[[Path], T], folder: Path) -> T:
+def _model[T](kind: Callable[[Path], T], folder: Path) -> T:
     """One copy in each process, whichever thread asks first."""
     with _locks.setdefault(kind, Lock()):
         return cast(T, _loaded(kind, folder))
 
 
-def speech_model(models: Path) -> "SpeechModel":
+def speech_model(models: Path) -> SpeechModel:
     from alertd.speech.model import SpeechModel
 
     return _model(SpeechModel, ensure(SPEECH, models))
 
 
-def embedder(models: Path) -> "Embedder":
+def embedder(models: Path) -> Embedder:
     from alertd.text.embedding import Embedder
 
     return _model(Embedder, ensure(MEANING, models))
 
 
-def ocr() -> "Ocr":
+def ocr() -> Ocr:
     from alertd.video.ocr import Ocr, model_folder
 
     return _model(Ocr, model_folder())

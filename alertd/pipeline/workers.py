@@ -13,14 +13,12 @@ from itertools import count
 from multiprocessing.connection import Connection
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import psutil
 
 from alertd.records.errors import AlertdError
 
-P = ParamSpec("P")
-T = TypeVar("T")
 _THREADS = 4  # beyond this they queue for the interpreter lock
 _PROCESS_BYTES = 2_000_000_000
 _STUCK = 900.0  # seconds for one job
@@ -51,7 +49,7 @@ def _serve(connection: Connection, threads: int) -> None:
     try:
         while True:
             pool.submit(work, *connection.recv())
-    except (EOFError, OSError):  # the parent has gone, however it went
+    except EOFError, OSError:  # the parent has gone, however it went
         os._exit(0)
 
 
@@ -127,7 +125,7 @@ class LocalWorkers(Executor):
                 except Exception as error:
                     job[0].set_exception(error)
 
-    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+    def submit[**P, T](self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         future: Future[T] = Future()
         self._jobs.put((future, fn, args, kwargs))
         return future
@@ -142,7 +140,7 @@ class LocalWorkers(Executor):
             worker.process.kill()
 
 
-def ahead(items: Iterable[T], count: int) -> Iterator[T]:
+def ahead[T](items: Iterable[T], count: int) -> Iterator[T]:
     """The same items, each drawn `count` early, so that jobs submitted in drawing them keep the workers busy."""
     drawn: deque[T] = deque()
     for item in items:

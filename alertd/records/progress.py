@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from alertd.records.errors import InputError
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -17,7 +14,7 @@ class Progress:
     total: float | None
 
 
-def strictly(events: Iterable[T | Progress | InputError]) -> Iterator[T]:
+def strictly[T](events: Iterable[T | Progress | InputError]) -> Iterator[T]:
     """The results alone, for a job in which one bad input spoils the whole."""
     for event in events:
         if isinstance(event, InputError):

@@ -19,10 +19,10 @@ class History:
 
     state: Floats
     pending: int = BLANK
-    longer: dict[int, "History"] = field(default_factory=dict)
+    longer: dict[int, History] = field(default_factory=dict)
     answers: dict[int, Answer] = field(default_factory=dict)  # by step
 
-    def then(self, token: int) -> "History":
+    def then(self, token: int) -> History:
         return self if token == BLANK else self.longer.setdefault(token, History(self.state, token))
 
 

@@ -9,14 +9,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import apsw
 import msgspec
 
 from alertd.records.errors import UsageError
 
-T = TypeVar("T")
 FILE = "alertd.sqlite3"
 #: The script at index n takes the store from format n to n + 1. A released script never changes.
 MIGRATIONS: list[str] = [files(__package__).joinpath("schema.sql").read_text("utf-8")]
@@ -27,7 +26,7 @@ def pack(record: object) -> bytes:
     return zlib.compress(msgspec.msgpack.encode(record), 1)
 
 
-def unpack(blob: bytes, kind: type[T]) -> T:
+def unpack[T](blob: bytes, kind: type[T]) -> T:
     return msgspec.msgpack.decode(zlib.decompress(blob), type=kind)
 
 

@@ -27,7 +27,7 @@ class Scope:
     until: float | None = None
 
     @classmethod
-    def of_days(cls, channels: Sequence[str], first: date | None, last: date | None, zone: tzinfo) -> "Scope":
+    def of_days(cls, channels: Sequence[str], first: date | None, last: date | None, zone: tzinfo) -> Scope:
         """Both days included."""
         return cls(
             channels,

@@ -49,7 +49,7 @@ class Gallery(Struct):
         known.vector = (0.9 * np.frombuffer(known.vector, "<f2") + 0.1 * vector).astype("<f2").tobytes()
         return known.returns / max(1, *(other.returns for other in self.known))
 
-    def carried_over(self) -> "Gallery":
+    def carried_over(self) -> Gallery:
         """For the channel's next recording, whose time starts again. Old counts fade, so a new presenter takes over."""
         return Gallery(
             [_Known(known.vector, -60.0, min(known.returns, 6) // 2) for known in self.known if known.returns > 1]

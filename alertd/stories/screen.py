@@ -58,7 +58,7 @@ class _Line(Struct):
     def text(self) -> str:
         return text_of(self.readings[0])
 
-    def is_under(self, other: "_Line") -> bool:
+    def is_under(self, other: _Line) -> bool:
         height = other.box[3] - other.box[1]
         together = self.start < other.end and other.start < self.end
         return together and abs(self.box[1] - other.box[3]) < 0.7 * height and abs(self.box[0] - other.box[0]) < 0.08
@@ -74,7 +74,7 @@ class Screen(Struct):
     seen: dict[str, float] = {}  # seconds on the screen, of small lines
     headlines: list[str] = []  # the latest, to tell a new one from one shown again
 
-    def successor(self) -> "Screen":
+    def successor(self) -> Screen:
         return Screen(seen={key: seconds for key, seconds in self.seen.items() if seconds > _FIXED})
 
     def feed(self, readings: Sequence[Reading]) -> None:

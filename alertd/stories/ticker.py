@@ -51,7 +51,7 @@ class Ticker(Struct):
     fragments: list[list[Word]] = []  # items seen in part; each waits for a round, in case it comes whole
     known: list[str] = []
 
-    def successor(self, *, continues: bool) -> "Ticker":
+    def successor(self, *, continues: bool) -> Ticker:
         return Ticker(known=self.known if continues else [])
 
     def _is_new(self, words: Sequence[Word], *, whole: bool) -> bool:

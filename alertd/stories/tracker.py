@@ -65,7 +65,7 @@ class Tracker(Struct):
     last_words: list[str] = []
     echo: list[str] = []  # the last words of the connection that this one continues
 
-    def successor(self, language: str | None, *, continues: bool) -> "Tracker":
+    def successor(self, language: str | None, *, continues: bool) -> Tracker:
         """For the channel's next recording.
 
         It knows the newscasters and, if it `continues` this one, the last words.

@@ -36,7 +36,7 @@ class Viewer(Struct):
     returns: float = 0.0
     returns_at_gaps: float = 0.0
 
-    def successor(self) -> "Viewer":
+    def successor(self) -> Viewer:
         return Viewer(
             shots=self.shots.carried_over(), returns=self.returns / 2, returns_at_gaps=self.returns_at_gaps / 2
         )

@@ -30,7 +30,8 @@ def _carried_over(left: Sequence[Sentence], right: Sequence[Sentence], language:
 
 
 def _links(rows: Sequence[Sentence], columns: Sequence[Sentence]) -> np.ndarray:
-    return np.array([unpack(s.passage.vector) for s in rows]) @ np.array([unpack(s.passage.vector) for s in columns]).T
+    left, right = (np.array([unpack(s.passage.vector) for s in side]) for side in (rows, columns))
+    return np.asarray(left @ right.T)
 
 
 def similarity(left: Sequence[Sentence], right: Sequence[Sentence]) -> float:

@@ -35,22 +35,22 @@ class Term:
 
 @dataclass(frozen=True)
 class And:
-    parts: tuple["Query", ...]
+    parts: tuple[Query, ...]
 
 
 @dataclass(frozen=True)
 class Or:
-    parts: tuple["Query", ...]
+    parts: tuple[Query, ...]
 
 
 @dataclass(frozen=True)
 class Not:
-    part: "Query"
+    part: Query
 
 
 @dataclass(frozen=True)
 class Near:
-    parts: tuple["Query", "Query"]
+    parts: tuple[Query, Query]
     distance: int  # the most words that may stand between them
 
 

@@ -50,7 +50,7 @@ class Bag:
     values: Vector
 
     @classmethod
-    def of(cls, counts: dict[int, float]) -> "Bag":
+    def of(cls, counts: dict[int, float]) -> Bag:
         return cls(np.fromiter(counts, np.int64, len(counts)), np.fromiter(counts.values(), np.float32, len(counts)))
 
 
@@ -62,7 +62,7 @@ class Document:
     language: str
 
     @classmethod
-    def of(cls, content: Content, passages: slice = slice(None)) -> "Document":
+    def of(cls, content: Content, passages: slice = slice(None)) -> Document:
         """The whole story, or some of its passages with the text that was on the screen meanwhile."""
         chosen = content.passages[passages]
         whole = len(chosen) == len(content.passages)

@@ -54,7 +54,7 @@ class Linear:
         return np.array([rows.T @ bag.values[known] + self.bias for rows, known, bag in found], np.float32)
 
     @classmethod
-    def stacked(cls, parts: Sequence["Linear"]) -> "Linear":
+    def stacked(cls, parts: Sequence[Linear]) -> Linear:
         """Models of one topic each as one model, which scores them all in one product."""
         weights, columns = matrix([Bag(part.columns, part.weights[:, 0].astype(np.float32)) for part in parts])
         return cls(columns, weights.T.tocsr(), np.concatenate([part.bias for part in parts]))

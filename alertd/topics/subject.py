@@ -54,7 +54,7 @@ class Scorer:
         return np.stack(parts, axis=-1)
 
     @classmethod
-    def stacked(cls, scorers: Sequence["Scorer"]) -> "Scorer":
+    def stacked(cls, scorers: Sequence[Scorer]) -> Scorer:
         linear = (Linear.stacked([getattr(scorer, part) for scorer in scorers]) for part in PARTS[:3])
         return cls(*linear, np.hstack([scorer.embedding for scorer in scorers]))  # type: ignore[call-arg, arg-type]
 

@@ -51,7 +51,7 @@ class World:
         weights = matrix([background.histogram(document.bag, "uncut") for document in documents], vocabulary)[0].sqrt()
         meanings = np.asarray(weights.T @ (centred @ axes.T) / (np.asarray(weights.sum(axis=0)).T + 0.5))
         clusters = MiniBatchKMeans(_CLUSTERS, random_state=0, n_init=1).fit_predict(centred)
-        blends = [np.flatnonzero(clusters == cluster)[:_PER_CLUSTER] for cluster in np.unique(clusters)]
+        blends = [np.flatnonzero(clusters == cluster)[:_PER_CLUSTER].tolist() for cluster in np.unique(clusters)]
         counts = [
             (story, word, round(count))
             for story, blend in enumerate(blends)

@@ -59,7 +59,7 @@ class Studio:
         return pictures.camera(
             pictures.looping(frames[start : start + 40] if self.faces else frames, start),
             random,
-            random.choice([0, 1, 1, 2]),
+            int(random.choice([0, 1, 1, 2])),
         )
 
     def voice(self) -> Voice:
@@ -95,7 +95,7 @@ def compose(studio: Studio, texts: Iterator[list[str]], stories: int = 7) -> Sho
             np.asarray(cv2.resize(studio.report_shot()(0), (190, 130)), np.uint8),
         )
         show.stories.append((show.now if show.stories else 0.0, title))
-        shot = pictures.with_window(desk, inset, across > 0.5) if windows and across != 0.5 else desk
+        shot = pictures.with_window(desk, inset, bool(across > 0.5)) if windows and across != 0.5 else desk
         arrival = effect() if show.scenes[-1].kind != "newscaster" else "none" if shot is desk else "window"
         show.cut_to("newscaster", shot, arrival, [title] * headlines)
         say(reader, lead)

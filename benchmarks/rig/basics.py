@@ -5,11 +5,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 import imageio_ffmpeg
 
-T = TypeVar("T")
 ALERTD = [sys.executable, "-m", "alertd"]
 FFMPEG = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-v", "error", "-y"]
 
@@ -24,7 +22,7 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def eventually(condition: Callable[[], T], seconds: float = 90) -> T:
+def eventually[T](condition: Callable[[], T], seconds: float = 90) -> T:
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
