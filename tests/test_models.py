@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -13,6 +14,7 @@ from alertd.pipeline.workers import LocalWorkers, WorkerLost
 from alertd.records.errors import UsageError
 from alertd.text.embedding import Embedder
 from benchmarks.rig.basics import free_port
+from benchmarks.rig.servers import Files, serving
 from tests.builders import EXAMPLE
 
 
@@ -48,6 +50,14 @@ def test_without_a_network_cached_models_work_and_missing_ones_get_advice(home, 
     assert home.call("models", "fetch").returncode == 0
     done = home.call("transcribe", EXAMPLE, "--models", home.folder / "none")
     assert (done.returncode, "--models DIR" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_a_hub_timeout_of_years_is_usable(home, monkeypatch):
+    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1500000000")
+    monkeypatch.setenv("HF_HUB_CACHE", str(home.folder / "empty"))
+    with serving(partial(Files, directory=str(home.folder))) as hub:
+        monkeypatch.setenv("HF_ENDPOINT", hub.url)
+        assert "404" in home.call("models", "fetch", "--models", home.folder / "none").stderr
 
 
 def test_a_model_folder_that_cannot_be_written_is_named(tmp_path):

@@ -3,6 +3,7 @@ import os
 from benchmarks.rig.basics import ffmpeg
 from tests.builders import EXAMPLE
 
+LATIN_TAG = os.fsdecode(b"title=K\xf6ln")
 CODINGS = {
     "-dash first.MP3": ["-vn", "-ar", 8000, "-ac", 1],
     "Nachrichten: Köln [1] 100%d.wav": ["-vn", "-ar", 96_000, "-c:a", "pcm_f32le"],
@@ -12,6 +13,7 @@ CODINGS = {
     "quiet.flac": ["-vn", "-af", "volume=-40dB"],
     "cover.mp3": ["-filter:v", "select=eq(n\\,0)", "-c:v", "mjpeg", "-disposition:v", "attached_pic"],
     "upright.mkv": ["-vf", "scale=181:321,fps=7", "-c:v", "ffv1", "-pix_fmt", "gray", "-c:a", "flac"],
+    "tags.mkv": ["-c", "copy", "-metadata", LATIN_TAG, "-metadata:s:v", LATIN_TAG],
     "mislabelled.avi": ["-vn", "-f", "mp3"],
 }
 

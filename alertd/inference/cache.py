@@ -56,18 +56,24 @@ def ensure(model: Model, cache: Path) -> Path:
     return folder
 
 
-def _download(model: Model) -> Path:
-    from huggingface_hub import hf_hub_download
+def hub_file(repository: str, name: str, revision: str | None = None) -> Path:
+    from huggingface_hub import constants, hf_hub_download
 
+    # The environment may set this to years, to mean "wait". The hub's HTTP client overflows past 24 days.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86_400)
+    return Path(hf_hub_download(repository, name, revision=revision))
+
+
+def _download(model: Model) -> Path:
     log.info("Fetching %s; this happens once", model.repository)
     try:
-        paths = [hf_hub_download(model.repository, name, revision=model.revision) for name in _FILES]
+        paths = [hub_file(model.repository, name, model.revision) for name in _FILES]
     except Exception as error:  # the hub client passes on its HTTP library's own errors
         raise UsageError(
             f"cannot download {model.repository}: {str(error).splitlines()[0]}\n"
             "Without a network, run `alertd models fetch --models DIR` elsewhere, copy DIR here and pass --models DIR."
         ) from error
-    return Path(paths[0]).parent
+    return paths[0].parent
 
 
 def _build(model: Model, source: Path, folder: Path) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.signal import resample_poly
 
 from alertd.audio.spectra import Floats
+from alertd.inference.cache import hub_file
 from alertd.records.units import RATE
 
 MODELS = {
@@ -20,11 +21,10 @@ MODELS = {
 
 @cache
 def _piper(name: str) -> Any:
-    from huggingface_hub import hf_hub_download
     from piper import PiperVoice
 
     model, config = (
-        hf_hub_download("rhasspy/piper-voices", f"en/{MODELS[name]}{suffix}") for suffix in (".onnx", ".onnx.json")
+        hub_file("rhasspy/piper-voices", f"en/{MODELS[name]}{suffix}") for suffix in (".onnx", ".onnx.json")
     )
     return PiperVoice.load(model, config)
 
