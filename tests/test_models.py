@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import pytest
 
@@ -13,8 +12,8 @@ from alertd.inference import cache, graph, minilm
 from alertd.pipeline.workers import LocalWorkers, WorkerLost
 from alertd.records.errors import UsageError
 from alertd.text.embedding import Embedder
+from benchmarks.rig import servers
 from benchmarks.rig.basics import free_port
-from benchmarks.rig.servers import Files, serving
 from tests.builders import EXAMPLE
 
 
@@ -55,9 +54,10 @@ def test_without_a_network_cached_models_work_and_missing_ones_get_advice(home, 
 def test_a_hub_timeout_of_years_is_usable(home, monkeypatch):
     monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1500000000")
     monkeypatch.setenv("HF_HUB_CACHE", str(home.folder / "empty"))
-    with serving(partial(Files, directory=str(home.folder))) as hub:
+    with servers.files(home.folder) as hub:
         monkeypatch.setenv("HF_ENDPOINT", hub.url)
-        assert "404" in home.call("models", "fetch", "--models", home.folder / "none").stderr
+        home.call("models", "fetch", "--models", home.folder / "none")
+    assert any(cache.SPEECH.repository in path for path, _ in hub.requests)
 
 
 def test_a_model_folder_that_cannot_be_written_is_named(tmp_path):
