@@ -91,7 +91,8 @@ def test_a_story_aired_again_at_another_bit_rate_and_level_gives_no_second_mail(
 def test_ctrl_c_and_a_second_run_lose_and_double_nothing(home, radio_file):
     home.profile("desk", {"mentions": "seaweed"}, {"mentions": "storm"})
     ffmpeg("-stream_loop", 1, "-i", radio_file, twice := home.folder / "twice.flac")  # long enough to be interrupted
-    command = [*ALERTD, "replay", twice, "--json"]
+    # A shell's background job inherits an ignored SIGINT.
+    command = ["env", "--default-signal=INT", *ALERTD, "replay", twice, "--json"]
     with subprocess.Popen(
         command, cwd=home.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
     ) as first:

@@ -26,7 +26,7 @@ class Meaning:
         for topic, column in enumerate(labels.T):
             if 0 < column.sum() < len(column):
                 share = {False: 1.0, True: float((~column).sum() / column.sum()) ** 0.5}
-                fitted = LogisticRegression(C=cost, class_weight=share, max_iter=500).fit(vectors, column)
+                fitted = LogisticRegression(alpha=1 / cost, class_weight=share, max_iter=500).fit(vectors, column)
                 weights[:, topic], bias[topic] = fitted.coef_[0], fitted.intercept_[0]
         return cls(weights, bias)
 
