@@ -68,7 +68,8 @@ def test_every_word_is_in_exactly_one_story(evidence):
 def test_sound_alone_finds_the_boundaries_and_unrelated_pictures_do_not_spoil_that(evidence):
     heard = [replace(block, frames=None, readings=()) for block in evidence]
     assert Counts.of(starts(heard), TRUTH).right == 3
-    for shift in (1, 3, 5):  # the pictures of another moment
+    added = []
+    for shift in range(1, len(evidence)):  # the pictures of another moment
         others = [evidence[(number + shift) % len(evidence)] for number in range(len(evidence))]
 
         def moved(block, other):
@@ -83,7 +84,10 @@ def test_sound_alone_finds_the_boundaries_and_unrelated_pictures_do_not_spoil_th
                 ),
             )
 
-        assert starts(map(moved, heard, others, strict=False)) == starts(heard)
+        found = set(starts(map(moved, heard, others, strict=True)))
+        assert found >= set(starts(heard))
+        added += found - set(starts(heard))
+    assert len(added) <= 1  # one shift puts a story's first shot on a change of speaker, just as at a true boundary
 
 
 def test_edit_effects_are_found_to_the_frame(evidence):

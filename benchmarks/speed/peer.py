@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 Transcriber = Callable[[str], tuple[str, float]]  # the text, and any seconds of start-up within the call
 CORES = len(os.sched_getaffinity(0))
@@ -32,18 +33,19 @@ def whisper_cpp(model: str) -> Transcriber:
 
 
 def transformers(model: str) -> Transcriber:
-    """In bfloat16, and in pieces of 30 s."""
+    """In pieces of 30 s, and in bfloat16 where the processor has it."""
     import torch
     from faster_whisper import decode_audio
     from transformers import AutoModelForTDT, AutoProcessor
 
     processor = AutoProcessor.from_pretrained(model)
-    network = AutoModelForTDT.from_pretrained(model, dtype=torch.bfloat16)
+    dtype = torch.bfloat16 if "bf16" in Path("/proc/cpuinfo").read_text() else torch.float32
+    network = AutoModelForTDT.from_pretrained(model, dtype=dtype)
 
     def transcribe(path: str) -> tuple[str, float]:
         sound, size, texts = decode_audio(path), 30 * 16_000, []
         for first in range(0, len(sound), size):
-            features = processor(sound[first : first + size], sampling_rate=16_000).to(dtype=torch.bfloat16)
+            features = processor(sound[first : first + size], sampling_rate=16_000).to(dtype=dtype)
             tokens = network.generate(**features, return_dict_in_generate=True).sequences
             texts += processor.batch_decode(tokens, skip_special_tokens=True)
         return " ".join(texts), 0.0
