@@ -10,7 +10,7 @@ demo: $(VENV)/.installed
 
 test: lint
 	$(BIN)/alertd models fetch
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .

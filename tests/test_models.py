@@ -8,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from alertd.inference import cache, graph, minilm
+from alertd.config.settings import Settings
+from alertd.daemon import checks
+from alertd.inference import cache, graph, minilm, sessions
 from alertd.pipeline.workers import LocalWorkers, WorkerLost
 from alertd.records.errors import UsageError
 from alertd.text.embedding import Embedder
@@ -89,6 +91,15 @@ def test_int8_products_are_exact_without_vnni(tmp_path):
         ).split()[0]
         == "64"
     )
+
+
+@pytest.mark.parametrize(("saturates", "level"), [(False, "ok"), (True, "note")])
+def test_a_processor_without_vnni_is_sized_for_fewer_channels(tmp_path, monkeypatch, saturates, level):
+    monkeypatch.setattr(sessions, "saturates", lambda _: saturates)
+    channels = [{"name": f"Radio {number}", "url": f"http://127.0.0.1/{number}.mp3"} for number in range(20)]
+    settings = Settings.model_validate({"channels": channels, "cores": 2, "state": tmp_path, "profiles": tmp_path})
+    (load,) = (finding for finding in checks.run(settings, connect=False) if "cores busy" in finding.text)
+    assert (load.level, "without VNNI" in load.text) == (level, saturates)
 
 
 def test_a_worker_that_dies_fails_its_jobs_and_is_replaced():

@@ -4,6 +4,8 @@ import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from jinja2 import TemplateSyntaxError
@@ -24,8 +26,8 @@ from alertd.pipeline.workers import usable_cores
 from alertd.records.errors import AlertdError
 from alertd.records.units import DAY
 
-# Cores that one channel keeps busy, and bits a second, where a stream has not been looked at.
-_RADIO_CORES, _TV_CORES = 0.05, 0.17
+_CORES, _CORES_WITHOUT_VNNI = (0.05, 0.17), (0.18, 0.3)  # that a radio and a TV channel keep busy
+# Bits a second, where a stream has not been looked at.
 _RADIO_BITS, _TV_BITS, _OPUS_BITS = 128_000, 2_500_000, 20_000
 _SOUND_ONLY = (".mp3", ".aac", ".ogg", ".opus", ".pls", ".m3u")
 _YEAR = 365 * DAY
@@ -79,8 +81,16 @@ def _reach(channel: Channel) -> tuple[Finding, Tracks | None]:
     return Finding("ok", f"{channel.name}: {', '.join(chosen)}"), tracks
 
 
+def _lacks_vnni() -> bool:
+    from alertd.inference import graph, sessions
+
+    with TemporaryDirectory() as folder:  # the models, which hold the same probe, may not be fetched yet
+        graph.write_probe(Path(folder))
+        return sessions.saturates(Path(folder))
+
+
 def _load(settings: Settings, seen: dict[str, Tracks | None]) -> Iterator[Finding]:
-    cores = size = 0.0
+    radio = tv = size = 0.0
     for channel in (channel for channel in settings.channels if channel.url):
         tracks, share = seen.get(channel.name), min(1.0, sum(window.share for window in channel.schedule) or 1.0)
         video = (
@@ -90,18 +100,18 @@ def _load(settings: Settings, seen: dict[str, Tracks | None]) -> Iterator[Findin
         )
         bits = (tracks.bitrate if tracks and channel.video else 0) or (_TV_BITS if video else _RADIO_BITS)
         whole, sound = min(settings.keep.video, _YEAR), min(settings.keep.audio, _YEAR)
-        cores, size = (
-            cores + share * (_TV_CORES if video else _RADIO_CORES),
-            size + share * (bits * whole + _OPUS_BITS * max(0, sound - whole)) / 8,
-        )
+        radio, tv = (radio, tv + share) if video else (radio + share, tv)
+        size += share * (bits * whole + _OPUS_BITS * max(0, sound - whole)) / 8
     have, place = (
         settings.cores or usable_cores(),
         next(path for path in (settings.state, *settings.state.parents) if path.exists()),
     )
     free = shutil.disk_usage(place).free
-    if cores and not settings.cluster:
+    if radio + tv and not settings.cluster:
+        (per_radio, per_tv), why = (_CORES_WITHOUT_VNNI, ", without VNNI") if _lacks_vnni() else (_CORES, "")
+        cores = radio * per_radio + tv * per_tv
         yield Finding(
-            "ok" if cores < 0.9 * have else "note", f"the streams will keep about {cores:.1f} of {have} cores busy"
+            "ok" if cores < 0.9 * have else "note", f"the streams will keep about {cores:.1f} of {have} cores busy{why}"
         )
     if size:
         yield Finding(

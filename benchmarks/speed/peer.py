@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 Transcriber = Callable[[str], tuple[str, float]]  # the text, and any seconds of start-up within the call
-CORES = len(os.sched_getaffinity(0))
+CORES = os.process_cpu_count()
 
 
 def faster_whisper(model: str) -> Transcriber:
